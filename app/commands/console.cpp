@@ -1,0 +1,93 @@
+#include "app/commands/console.h"
+
+#include "core/base/errors.h"
+#include "core/io/source.h"
+
+#include <atomic>
+#include <cmath>
+#include <condition_variable>
+#include <csignal>
+#include <cstring>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace odescope::commands {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<bool> interrupted = false;
+
+void noteSignal(int signal) {
+    interrupted = true;
+    std::signal(signal, SIG_DFL);
+}
+
+} // namespace
+
+void printResult(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw JobError("Cannot write the result: {}.", std::strerror(errno));
+}
+
+void printFigures(std::initializer_list<std::pair<std::string_view, double>> figures) {
+    std::string text;
+    for (const auto& [name, value] : figures)
+        text += fmt::format("{}\"{}\": {}", text.empty() ? "{" : ", ", name,
+                            std::isfinite(value) ? fmt::format("{}", value) : "null");
+    printResult(text + "}\n");
+}
+
+void printNote(std::string_view text) {
+    fmt::print(stderr, "{}\n", text);
+}
+
+Model openModel(const std::string& path, const Names& assignments) {
+    if (extensionOf(path) != ".safetensors")
+        throw InputError("{} is not a model: its name must end in .safetensors.", path);
+    return *openSource(path, assignments).model;
+}
+
+ProgressBar::ProgressBar() : enabled_(isatty(fileno(stderr)) != 0) {}
+
+ProgressBar::~ProgressBar() {
+    if (enabled_)
+        std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressBar::show(double fraction, std::string_view detail) {
+    if (!enabled_ || Clock::now() - shown_ < 50ms)
+        return;
+    shown_ = Clock::now();
+    constexpr int width = 20;
+    const int filled = static_cast<int>(fraction * width);
+    const double left =
+        std::chrono::duration<double>(shown_ - start_).count() * (1 - fraction) / std::max(fraction, 1e-9);
+    fmt::print(stderr, "\r[{:#<{}}{:<{}}] {}  {:.0f} s left\x1b[K", "", filled, "", width - filled, detail, left);
+}
+
+Interruption::Interruption()
+    // A signal handler may only set a flag, so a thread passes it on.
+    : watcher_([this](const std::stop_token& done) {
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any never;
+          while (!done.stop_requested() && !interrupted)
+              never.wait_for(lock, done, 20ms, [] { return false; });
+          if (interrupted)
+              source_.request_stop();
+      }) {
+    std::signal(SIGINT, noteSignal);
+    std::signal(SIGTERM, noteSignal);
+}
+
+Interruption::~Interruption() {
+    std::signal(SIGINT, SIG_DFL);
+    std::signal(SIGTERM, SIG_DFL);
+}
+
+} // namespace odescope::commands

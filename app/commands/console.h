@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/model/model.h"
+
+#include <chrono>
+#include <initializer_list>
+#include <stop_token>
+#include <string_view>
+#include <thread>
+
+namespace odescope::commands {
+
+/// To standard output. Throws JobError if it cannot be written.
+void printResult(std::string_view text);
+/// One JSON object of numbers; NaN is null.
+void printFigures(std::initializer_list<std::pair<std::string_view, double>> figures);
+/// To standard error.
+void printNote(std::string_view text);
+
+/// The model in the file, with the settings of `--set`.
+Model openModel(const std::string& path, const Names& assignments);
+
+/// A bar on standard error, if that is a terminal.
+class ProgressBar {
+public:
+    ProgressBar();
+    ~ProgressBar();
+    void show(double fraction, std::string_view detail);
+
+private:
+    using Clock = std::chrono::steady_clock;
+    bool enabled_;
+    Clock::time_point start_ = Clock::now();
+    Clock::time_point shown_;
+};
+
+/// Turns the first Ctrl-C into a request to stop, so that the work so far can be saved.
+class Interruption {
+public:
+    Interruption();
+    ~Interruption();
+    std::stop_token token() const { return source_.get_token(); }
+
+private:
+    std::stop_source source_;
+    std::jthread watcher_;
+};
+
+} // namespace odescope::commands

@@ -1,0 +1,38 @@
+#include "app/commands/commands.h"
+#include "app/commands/console.h"
+#include "core/base/errors.h"
+#include "core/base/thread_pool.h"
+#include "core/io/model_file.h"
+#include "core/io/source.h"
+#include "core/train/batch_solver.h"
+#include "core/train/score.h"
+
+namespace odescope::commands {
+
+int evaluate(const ModelAndData& options, const Common& common) {
+    const Model model = openModel(options.model, common.assignments);
+    const Samples samples = model.encoding.encode(readTableFor(options.data, model, Answers::Needed));
+    std::error_code ignored;
+    if (std::filesystem::equivalent(options.gradient, options.model, ignored) ||
+        std::filesystem::equivalent(options.gradient, options.data, ignored))
+        throw InputError("--gradient would replace {}, which is an input.", options.gradient);
+
+    ThreadPool pool(common.threads);
+    BatchSolver solver(pool);
+    const Outcome& outcome =
+        solver.solve(model, samples, {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss});
+    for (int row = 0; row < outcome.size(); ++row)
+        if (outcome.status[row] != SolveStatus::Done)
+            throw JobError("Row {} could not be solved: {}.", row + 1, describe(outcome.status[row]));
+    if (!options.gradient.empty())
+        writeGradient(options.gradient, model, outcome.gradient);
+    const Score score = scoreOf(model, samples, outcome);
+    printFigures({{"loss", score.loss},
+                  {"accuracy", score.accuracy},
+                  {"nfe", score.nfe},
+                  {"backward_nfe", score.backwardNfe},
+                  {"parameters", count(model.weights)}});
+    return 0;
+}
+
+} // namespace odescope::commands

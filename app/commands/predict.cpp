@@ -1,0 +1,68 @@
+#include "app/commands/commands.h"
+#include "app/commands/console.h"
+#include "core/base/errors.h"
+#include "core/base/thread_pool.h"
+#include "core/io/source.h"
+#include "core/train/batch_solver.h"
+#include "core/train/losses.h"
+
+#include <numeric>
+
+namespace odescope::commands {
+namespace {
+
+/// Rows solved and printed at a time, so that memory does not grow with the table.
+constexpr int blockRows = 1 << 16;
+
+void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int row) {
+    const std::span<const float> outputs = outcome.outputs.row(row);
+    const Scaling& scaling = model.encoding.targets;
+    for (int c = 0; c < count(outputs); ++c) {
+        if (scaling.mean.empty())
+            csv.number(outputs[c]);
+        else
+            csv.number(scaling.decode(c, outputs[c]));
+    }
+    csv.number(outcome.nfe[row]);
+    if (model.experiment.task == Task::Classification) {
+        const int best = mostLikely(outputs);
+        csv.text(outcome.status[row] == SolveStatus::Done ? model.encoding.names.classes[best] : "");
+        csv.number(static_cast<float>(probabilityOf(outputs, best)));
+    }
+    csv.endRow();
+}
+
+} // namespace
+
+int predict(const ModelAndData& options, const Common& common) {
+    const Model model = openModel(options.model, common.assignments);
+    const Samples samples = model.encoding.encode(readTableFor(options.data, model, Answers::Ignored));
+    const Experiment& experiment = model.experiment;
+
+    CsvWriter csv;
+    csv.texts(defaultNames(0, experiment.task == Task::Density ? 1 : experiment.model.outputs, 0).targets).text("nfe");
+    if (experiment.task == Task::Classification)
+        csv.text("label").text("probability");
+    csv.endRow();
+
+    ThreadPool pool(common.threads);
+    BatchSolver solver(pool);
+    int failures = 0;
+    std::string firstFailure;
+    for (int first = 0; first < samples.size(); first += blockRows) {
+        std::vector<int> rows(std::min(blockRows, samples.size() - first));
+        std::iota(rows.begin(), rows.end(), first);
+        const Outcome& outcome = solver.solve(model, samples, {.rows = rows});
+        for (int row = 0; row < outcome.size(); ++row) {
+            writeRow(csv, model, outcome, row);
+            if (outcome.status[row] != SolveStatus::Done && failures++ == 0)
+                firstFailure = fmt::format("row {}, {}", first + row + 1, describe(outcome.status[row]));
+        }
+        printResult(csv.take());
+    }
+    if (failures > 0)
+        throw JobError("{} row(s) could not be solved, and their outputs are empty. In {}.", failures, firstFailure);
+    return 0;
+}
+
+} // namespace odescope::commands

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <span>
+#include <utility>
+
+namespace odescope {
+
+/// Each use of the seed has its own stream, so that changing one leaves the others as they were.
+enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush };
+
+/// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere.
+class Random {
+public:
+    explicit Random(std::uint64_t seed, Stream stream = Stream::Data, std::uint64_t index = 0) : state_(seed) {
+        state_ = next() ^ static_cast<std::uint64_t>(stream);
+        state_ = next() ^ index;
+        state_ = next();
+    }
+
+    std::uint64_t next() {
+        std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+        bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+        bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+        return bits ^ (bits >> 31U);
+    }
+    double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
+    double uniform(double low, double high) { return low + (high - low) * uniform(); }
+    double angle() { return uniform(0, 2 * std::numbers::pi); }
+    int below(int bound) { return static_cast<int>(uniform() * bound); }
+    double normal() {
+        const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+        return radius * std::cos(angle());
+    }
+    void shuffle(std::span<int> values) {
+        for (int i = static_cast<int>(values.size()) - 1; i > 0; --i)
+            std::swap(values[i], values[below(i + 1)]);
+    }
+
+private:
+    std::uint64_t state_;
+};
+
+} // namespace odescope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/function_ref.h"
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace odescope {
+
+/// Runs numbered tasks on a fixed set of threads. The caller works too, and never waits for a thread to wake up.
+class ThreadPool {
+public:
+    using Task = FunctionRef<void(int index, int worker)>;
+
+    /// `threads` includes the caller; 0 means one for each core.
+    explicit ThreadPool(int threads = 0);
+    ~ThreadPool();
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    int threads() const { return static_cast<int>(helpers_.size()) + 1; }
+
+    /// Returns when all tasks have run, with denormals flushed to zero. One caller at a time.
+    void run(int tasks, Task task);
+
+private:
+    void serve(int worker);
+    void drain(int worker);
+
+    Task task_;
+    int tasks_ = 0;
+    std::exception_ptr failure_;
+    std::mutex failureMutex_;
+    std::atomic<bool> closing_ = false;
+    alignas(64) std::atomic<int> unclaimed_ = 0;
+    alignas(64) std::atomic<int> unfinished_ = 0;
+    alignas(64) std::atomic<int> round_ = 0;
+    std::vector<std::jthread> helpers_;
+};
+
+/// The cores that this process may use.
+int availableCores();
+
+} // namespace odescope

@@ -1,0 +1,23 @@
+#include "core/config/experiment.h"
+
+namespace odescope {
+
+double DataSettings::noiseOrDefault() const {
+    if (noise)
+        return *noise;
+    switch (generator) {
+    case Generator::Annuli:
+    case Generator::Moons:
+    case Generator::Cloud:
+        return 0.1;
+    case Generator::Spirals:
+        return 0.06;
+    case Generator::Blobs:
+    case Generator::Crossing:
+        return 0.3;
+    default:
+        return 0;
+    }
+}
+
+} // namespace odescope

@@ -1,0 +1,56 @@
+#include "core/data/dataset.h"
+
+#include "core/base/random.h"
+
+#include <fmt/core.h>
+
+namespace odescope {
+
+Dataset Dataset::pick(std::span<const int> rows) const {
+    Dataset picked{names, inputs.pick(rows), targets.pick(rows), {}};
+    if (!labels.empty())
+        for (const int row : rows)
+            picked.labels.push_back(labels[row]);
+    return picked;
+}
+
+ColumnNames defaultNames(int inputs, int targets, int classes) {
+    const auto numbered = [](std::string_view prefix, int size) {
+        Names names;
+        for (int i = 0; i < size; ++i)
+            names.push_back(fmt::format("{}{}", prefix, i));
+        return names;
+    };
+    return {numbered("x", inputs), classes > 0 ? Names{"label"} : numbered("y", targets), numbered("", classes)};
+}
+
+Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed) {
+    // Each run of 1 / testFraction rows of a class gives up one row, at a random place in the run.
+    struct Stratum {
+        Random random;
+        int seen = 0;
+        int held = 0;
+        double place = 0;
+    };
+    std::vector<Stratum> strata;
+    for (int label = 0; label < std::max(1, count(dataset.names.classes)); ++label) {
+        strata.push_back({Random(seed, Stream::Split, label)});
+        strata.back().place = strata.back().random.uniform();
+    }
+
+    Split split;
+    for (int row = 0; row < dataset.size(); ++row) {
+        Stratum& stratum = strata[dataset.labels.empty() ? 0 : dataset.labels[row]];
+        // The first row of a class always trains, or the model might never meet that class.
+        const bool first = stratum.seen++ == 0;
+        const bool held = !first && stratum.seen * testFraction > stratum.held + stratum.place;
+        if (held) {
+            ++stratum.held;
+            stratum.place = stratum.random.uniform();
+        }
+        (held ? split.test : split.train).push_back(row);
+    }
+    return split;
+}
+
+} // namespace odescope

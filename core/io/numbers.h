@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace odescope {
+
+/// The decimal mark. The other one, a space or an apostrophe may group the thousands.
+enum class DecimalMark { Point, Comma };
+
+/// A finite number as people type it, whatever the locale.
+std::optional<double> parseNumber(std::string_view text, DecimalMark mark);
+
+/// With either mark.
+bool isNumber(std::string_view text);
+
+/// Empty, or one of the usual ways to say that a value is missing.
+bool isMissing(std::string_view text);
+
+} // namespace odescope

@@ -1,0 +1,101 @@
+#include "core/io/source.h"
+
+#include "core/base/errors.h"
+#include "core/config/setting.h"
+#include "core/data/generators.h"
+#include "core/io/experiment_file.h"
+#include "core/io/model_file.h"
+#include "core/model/architecture.h"
+
+namespace odescope {
+namespace {
+
+template <class Use>
+auto withTable(const Path& path, const Use& use) {
+    const Table table = Table::read(path);
+    try {
+        return use(table);
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", path.string(), error.what());
+    }
+}
+
+Source openUnchanged(const std::string& name) {
+    const std::string extension = extensionOf(name);
+    std::error_code ignored;
+    if (extension.empty() && !std::filesystem::is_regular_file(name, ignored) && name.find('/') == name.npos) {
+        if (const auto preset = findPreset(name))
+            return {*preset, {}};
+        const Names presets = presetNames();
+        throw InputError("There is no preset or file \"{}\". Did you mean \"{}\"?", name,
+                         nearest(name, std::vector<std::string_view>(presets.begin(), presets.end())));
+    }
+    if (extension == ".json")
+        return {readExperiment(name), {}};
+    if (extension == ".safetensors") {
+        const Model model = readModel(name);
+        return {model.experiment, model};
+    }
+    return {experimentForTable(name), {}};
+}
+
+void requireSameStructure(const Model& model, const Experiment& changed) {
+    const auto shapes = [](const Experiment& experiment) {
+        std::vector<std::pair<std::string, std::vector<std::int64_t>>> all;
+        for (const TensorSlot& slot : Architecture(experiment).tensors())
+            all.emplace_back(slot.name, slot.shape);
+        return all;
+    };
+    const Experiment& stored = model.experiment;
+    if (changed.task == stored.task && changed.data.standardizes() == stored.data.standardizes() &&
+        changed.model.inputs == stored.model.inputs && changed.model.outputs == stored.model.outputs &&
+        shapes(changed) == shapes(stored))
+        return;
+    for (const Setting& setting : schema())
+        if (setting.effect == Effect::NewRun && setting.key != "seed" && setting.get(changed) != setting.get(stored))
+            throw InputError("{} cannot be changed: the model's weights were made for its own value.", setting.key);
+}
+
+} // namespace
+
+Experiment experimentForTable(const Path& path) {
+    Experiment experiment;
+    experiment.data.file = path.string();
+    // Tables are small and noisy more often than drawings, and a field left free learns the noise.
+    experiment.training.weightDecay = 0.003;
+    return experiment;
+}
+
+Source openSource(const std::string& name, const Names& assignments) {
+    Source source = openUnchanged(name);
+    for (const std::string& assignment : assignments)
+        applyAssignment(source.experiment, assignment);
+    if (source.model) {
+        requireSameStructure(*source.model, source.experiment);
+        source.model->experiment = source.experiment;
+    }
+    return source;
+}
+
+Dataset readTableFor(const Path& path, const Model& model, Answers answers) {
+    return withTable(path, [&](const Table& table) { return matchTable(table, model, answers); });
+}
+
+Import loadData(const Source& source) {
+    const DataSettings& data = source.experiment.data;
+    if (data.file.empty()) {
+        Dataset dataset = generate(data, source.experiment.seed);
+        if (source.model)
+            fittedTo(dataset, source.experiment);
+        return {std::move(dataset), {}};
+    }
+    if (source.model)
+        return {readTableFor(data.file, *source.model, Answers::Needed), {}};
+    return withTable(data.file, [&](const Table& table) { return importTable(table, source.experiment); });
+}
+
+Model startingModel(const Source& source, const Dataset& dataset) {
+    return source.model ? *source.model : createModel(source.experiment, dataset);
+}
+
+} // namespace odescope

@@ -1,0 +1,223 @@
+#include "core/io/table_import.h"
+
+#include "core/base/errors.h"
+#include "core/config/limits.h"
+#include "core/io/table_columns.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace odescope {
+namespace {
+
+/// A column of words with more values than this is taken for names or free text.
+constexpr int mostIndicators = 64;
+/// An unnamed column of whole numbers with more values than this is taken for a quantity.
+constexpr int mostNumberedClasses = 20;
+
+bool isNumbered(std::string_view name, char letter) {
+    return name.size() > 1 && std::tolower(static_cast<unsigned char>(name[0])) == letter &&
+           name.find_first_not_of("0123456789", 1) == name.npos;
+}
+
+bool isRowIndex(const Table& table, int column) {
+    const std::string name = foldedCase(table.names()[column]);
+    return name.empty() || name == "unnamed: 0" ||
+           ((name == "id" || name == "index" || name == "#" || name == "rownames") &&
+            !categoriesOf(table, column, table.rows() / 2));
+}
+
+/// Words that repeat, as labels do.
+bool holdsWords(const Table& table, int column) {
+    if (table.isNumeric(column))
+        return false;
+    const auto categories = categoriesOf(table, column, std::min(limits::classes, std::max(2, table.rows() / 2)));
+    return categories && categories->names.size() > 1;
+}
+
+std::vector<int> inferTargets(const Table& table, const std::vector<int>& candidates, Task task) {
+    const Names& names = table.names();
+    const auto those = [&](const auto& fits) {
+        std::vector<int> columns;
+        std::ranges::copy_if(candidates, std::back_inserter(columns), fits);
+        return columns;
+    };
+    if (task == Task::Tracking || candidates.size() < 2)
+        return {};
+    const int named = *std::ranges::max_element(candidates, {}, [&](int c) { return targetRank(names[c]); });
+    if (targetRank(names[named]) > 0 && (task != Task::Regression || table.isNumeric(named)))
+        return {named};
+    const std::vector<int> words = those([&](int c) { return task != Task::Regression && holdsWords(table, c); });
+    if (task == Task::Density)
+        return words.empty() ? words : std::vector{words.back()};
+    if (std::vector<int> numbered = those([&](int c) { return isNumbered(names[c], 'y'); });
+        !numbered.empty() && numbered.size() < candidates.size() && words.empty())
+        return numbered;
+    const std::vector<int> y = those([&](int c) { return foldedCase(names[c]) == "y"; });
+    const bool yIsCoordinate = table.find("x") && candidates.size() > 2;
+    if (!y.empty() && !yIsCoordinate)
+        return {y.front()};
+    if (words.size() == 1)
+        return words;
+    if (task == Task::Auto && those([&](int c) { return isNumbered(names[c], 'x'); }) == candidates)
+        return {};
+    const std::vector<int> usable =
+        those([&](int c) { return table.isNumeric(c) || std::ranges::count(words, c) > 0; });
+    return {usable.empty() ? candidates.back() : usable.back()};
+}
+
+/// The classes, if the target is to be read as labels.
+std::optional<Names> classesOf(const Table& table, const std::vector<int>& targets, Task task) {
+    if (task == Task::Regression || targets.empty())
+        return std::nullopt;
+    const std::string& name = table.names()[targets[0]];
+    if (targets.size() > 1 && task != Task::Auto)
+        throw InputError("Class labels stand in one column, but the target has {}.", targets.size());
+    const auto categories = categoriesOf(table, targets[0], limits::classes);
+    if (task == Task::Auto && (targets.size() > 1 || table.isNumeric(targets[0]))) {
+        const bool namedAsLabels = foldedCase(name).starts_with("label") || foldedCase(name) == "class";
+        const int most = namedAsLabels ? limits::classes : std::clamp(table.rows() / 5, 2, mostNumberedClasses);
+        if (targets.size() > 1 || isNumbered(name, 'y') || !categories || !categories->wholeNumbers ||
+            count(categories->names) > most)
+            return std::nullopt;
+    }
+    if (!categories)
+        throw InputError("Column \"{:.60}\" has more than the limit of {} classes. If it is not the target, set "
+                         "data.target.",
+                         name, limits::classes);
+    if (categories->names.size() < 2 && task != Task::Density)
+        throw InputError("Column \"{:.60}\" holds only one class, so there is nothing to tell apart.", name);
+    return categories->names;
+}
+
+void addInput(const Table& table, int column, bool asked, Import& import) {
+    const std::string& name = table.names()[column];
+    Names& inputs = import.dataset.names.inputs;
+    if (table.isNumeric(column)) {
+        inputs.push_back(name);
+        return;
+    }
+    const auto categories =
+        categoriesOf(table, column, asked ? limits::classes : std::min(mostIndicators, table.rows() / 2));
+    if (categories && categories->names.size() > 1) {
+        for (const std::string& value : categories->names)
+            inputs.push_back(indicatorName(name, value));
+        import.notes.push_back(
+            fmt::format("Column \"{}\" holds words: each of its {} values becomes an input of 0 or 1.", name,
+                        categories->names.size()));
+    } else if (asked) {
+        inputs.push_back(name); // reading it names the first cell that is no number
+    } else {
+        import.notes.push_back(fmt::format("Column \"{}\" is left out: it holds no numbers, but {} such as \"{:.30}\".",
+                                           name, categories ? "only one value," : "many different texts",
+                                           table.cell(0, column)));
+    }
+}
+
+std::vector<int> columnsNamed(const Table& table, const Names& names) {
+    std::vector<int> columns;
+    for (const std::string& name : names)
+        columns.push_back(requireColumn(table, name));
+    return columns;
+}
+
+/// For a table without a header: the columns of the inputs, then those of the targets.
+std::pair<std::vector<int>, std::vector<int>> columnsByPosition(const Table& table, const ColumnNames& names) {
+    std::vector<int> columns(table.columns());
+    std::iota(columns.begin(), columns.end(), 0);
+    const int inputs = count(names.inputs);
+    if (table.columns() != inputs && table.columns() != inputs + count(names.targets))
+        throw InputError("The table has no header and {} columns, but the model has {} inputs.", table.columns(),
+                         inputs);
+    if (table.columns() > inputs && !names.classes.empty())
+        std::ranges::stable_partition(columns, [&](int column) { return table.isNumeric(column); });
+    return {{columns.begin(), columns.begin() + inputs}, {columns.begin() + inputs, columns.end()}};
+}
+
+} // namespace
+
+Import importTable(const Table& table, const Experiment& experiment) {
+    const DataSettings& settings = experiment.data;
+    Import import;
+    if (table.titleLines() > 0)
+        import.notes.push_back(fmt::format("{} line(s) at the top are taken for a title.", table.titleLines()));
+    if (!table.hasHeader())
+        import.notes.emplace_back("There is no header, so the columns are called column1, column2 and so on.");
+
+    const std::vector<int> asked = columnsNamed(table, settings.inputs);
+    std::vector<int> targets = columnsNamed(table, settings.target);
+    std::vector<int> free;
+    for (int column = 0; column < table.columns(); ++column) {
+        if (std::ranges::count(asked, column) > 0 && std::ranges::count(targets, column) > 0)
+            throw InputError("Column \"{:.60}\" is both an input and the target.", table.names()[column]);
+        if (column > 0 && table.names()[column].empty() && table.isNumeric(column))
+            throw InputError("Column {} holds numbers, but the header gives it no name.", column + 1);
+        if (!isRowIndex(table, column))
+            free.push_back(column);
+        else if (asked.empty() && column == 0)
+            import.notes.emplace_back("The first column is taken for a row index, and left out.");
+        else if (asked.empty() && !table.names()[column].empty())
+            import.notes.push_back(
+                fmt::format("Column \"{}\" is taken for a row index, and left out.", table.names()[column]));
+    }
+    if (targets.empty())
+        targets = inferTargets(table, free, experiment.task);
+
+    Dataset& dataset = import.dataset;
+    for (const int column : asked.empty() ? free : asked)
+        if (std::ranges::count(targets, column) == 0)
+            addInput(table, column, !asked.empty(), import);
+    if (dataset.names.inputs.empty())
+        throw InputError("The table has no column of numbers to use as an input. Its first row is \"{:.60}\".",
+                         table.cell(0, 0));
+    if (count(dataset.names.inputs) > limits::columns)
+        throw InputError("The table gives more than the limit of {} inputs.", limits::columns);
+    dataset.inputs = gatherColumns(table, dataset.names.inputs);
+
+    for (const int column : targets)
+        dataset.names.targets.push_back(table.names()[column]);
+    std::string aim = "no target";
+    if (const std::optional<Names> classes = classesOf(table, targets, experiment.task)) {
+        dataset.names.classes = *classes;
+        dataset.labels = indicesAmong(table, targets[0], *classes);
+        aim = fmt::format("{} classes in column \"{}\"", classes->size(), dataset.names.targets[0]);
+    } else if (!targets.empty()) {
+        dataset.targets = gatherColumns(table, targets);
+        aim = fmt::format("the numeric target \"{}\"", fmt::join(dataset.names.targets, "\", \""));
+    }
+    import.notes.push_back(fmt::format("{} rows, {} inputs and {}.", dataset.size(), dataset.names.inputs.size(), aim));
+    return import;
+}
+
+Dataset matchTable(const Table& table, const Model& model, Answers answers) {
+    Dataset dataset{model.encoding.names, {}, {}, {}};
+    const ColumnNames& names = dataset.names;
+    const bool density = model.experiment.task == Task::Density;
+    // A density's class is part of the question.
+    const bool wanted = !names.targets.empty() && (density ? names.classes.size() > 1 : answers == Answers::Needed);
+
+    std::vector<int> targets;
+    const bool wasHeadless = names.inputs.front().starts_with("column") && table.columns() > count(names.inputs);
+    if (table.hasHeader() || wasHeadless) {
+        dataset.inputs = gatherColumns(table, names.inputs);
+        targets = columnsNamed(table, wanted ? names.targets : Names{});
+    } else {
+        const auto [inputs, others] = columnsByPosition(table, names);
+        dataset.inputs = gatherColumns(table, inputs);
+        targets = others;
+    }
+    if (!wanted) {
+        dataset.names.targets = dataset.names.classes = {};
+        return dataset;
+    }
+    if (targets.empty())
+        throw InputError("The table has no column for \"{:.60}\".", names.targets[0]);
+    if (dataset.hasClasses())
+        dataset.labels = indicesAmong(table, targets[0], names.classes);
+    else
+        dataset.targets = gatherColumns(table, targets);
+    return dataset;
+}
+
+} // namespace odescope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/model/architecture.h"
+
+namespace odescope {
+
+/// What the parts of a model need to work on a tile. All of it is borrowed.
+struct Binding {
+    const Experiment* experiment = nullptr;
+    const Architecture* architecture = nullptr;
+    const float* weights = nullptr;
+    float* gradient = nullptr; ///< is added to; null when nothing is differentiated
+    NetScratch* scratch = nullptr;
+
+    const ModelSettings& settings() const { return architecture->settings; }
+    NetWeights weightsOf(const Part& part) const { return {weights + part.offset}; }
+};
+
+} // namespace odescope

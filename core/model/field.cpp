@@ -1,0 +1,143 @@
+#include "core/model/field.h"
+
+#include "core/base/grid.h"
+#include "core/model/basis.h"
+#include "core/simd/row_kernels.h"
+
+namespace odescope {
+namespace {
+
+constexpr size_t formedDepthsKept = 64;
+constexpr size_t formedValuesKept = 1U << 18U;
+
+using BasisValues = std::array<float, maxBasisTerms>;
+
+BasisValues basisAt(const ModelSettings& model, float depth) {
+    BasisValues values;
+    evaluateBasis(model.variance.basis, model.depth.span, depth, std::span(values).first(model.variance.terms));
+    return values;
+}
+
+} // namespace
+
+void Field::bind(const Binding& binding, bool oneDepth) {
+    binding_ = &binding;
+    galerkin_ = binding.settings().variance.kind == VarianceKind::Galerkin;
+    perLane_ = galerkin_ && !oneDepth;
+    formedDepths_.clear();
+    formed_.clear();
+    pendingDepth_.reset();
+}
+
+const float* Field::set(int index) const {
+    return binding_->weights + binding_->architecture->field.offset + index * net().parameterCount();
+}
+
+float* Field::gradientOfSet(int index) const {
+    return binding_->gradient + binding_->architecture->field.offset + index * net().parameterCount();
+}
+
+NetWeights Field::weightsFor(int segment, const Lanes* frame) {
+    if (perLane_)
+        return {set(0), {&depthIn(frame) + 1, static_cast<size_t>(sets())}};
+    return {galerkin_ ? formedAt(depthIn(frame)[0]) : set(segment)};
+}
+
+const float* Field::formedAt(float depth) {
+    const int size = net().parameterCount();
+    if (const auto found = std::ranges::find(formedDepths_, depth); found != formedDepths_.end())
+        return formed_.data() + (found - formedDepths_.begin()) * size;
+    if (formedDepths_.size() >= formedDepthsKept || formed_.size() >= formedValuesKept) {
+        formedDepths_.clear();
+        formed_.clear();
+    }
+    formedDepths_.push_back(depth);
+    formed_.resize(formed_.size() + size);
+    float* const weights = formed_.data() + formed_.size() - size;
+    const BasisValues basis = basisAt(binding_->settings(), depth);
+    for (int j = 0; j < sets(); ++j)
+        kernels::addScaled(weights, basis[j], set(j), size);
+    return weights;
+}
+
+void Field::fillBasis(const Lanes& depth, Lanes* values, Lanes* slopes) const {
+    const ModelSettings& model = binding_->settings();
+    BasisValues value;
+    BasisValues slope;
+    for (int l = 0; l < laneCount; ++l) {
+        if (l == 0 || depth[l] != depth[l - 1])
+            evaluateBasis(model.variance.basis, model.depth.span, depth[l], std::span(value).first(sets()),
+                          std::span(slope).first(slopes ? sets() : 0));
+        for (int j = 0; j < sets(); ++j)
+            (slopes ? slopes : values)[j][l] = slopes ? slope[j] : value[j];
+    }
+}
+
+void Field::forward(const Place& place, Lanes* frame) {
+    frame[net().frameRows()] = place.depth;
+    if (perLane_)
+        fillBasis(place.depth, frame + net().frameRows() + 1, nullptr);
+    net().forward(weightsFor(place.segment, frame), frame, *binding_->scratch);
+}
+
+void Field::reverse(int segment, const Lanes* frame, Lanes* deltas) {
+    net().reverse(weightsFor(segment, frame), frame, deltas, *binding_->scratch);
+}
+
+void Field::addDepthCotangent(Pass pass, Lanes& depthBar) {
+    if (!galerkin_)
+        return;
+    Lanes* const slopes = atLeast(basisSlopes_, sets());
+    fillBasis(depthIn(pass.frame), nullptr, slopes);
+    net().addWeightCotangent({set(0), {slopes, static_cast<size_t>(sets())}}, pass, depthBar, *binding_->scratch);
+}
+
+void Field::addGradient(int segment, std::span<const Pass> passes) {
+    if (!galerkin_) {
+        net().addGradient(passes, gradientOfSet(segment), *binding_->scratch);
+        return;
+    }
+    if (perLane_) {
+        addGradientPerLane(passes);
+        return;
+    }
+    while (!passes.empty()) {
+        const float depth = depthIn(passes.front().frame)[0];
+        size_t together = 1;
+        while (together < passes.size() && depthIn(passes[together].frame)[0] == depth)
+            ++together;
+        if (pendingDepth_ != depth) {
+            flush();
+            pendingDepth_ = depth;
+            pending_.assign(net().parameterCount(), 0);
+        }
+        net().addGradient(passes.first(together), pending_.data(), *binding_->scratch);
+        passes = passes.subspan(together);
+    }
+}
+
+void Field::addGradientPerLane(std::span<const Pass> passes) {
+    NetScratch& scratch = *binding_->scratch;
+    const int rows = net().deltaRows();
+    Lanes* const scaled = atLeast(scratch.scaledDeltas, count(passes) * rows);
+    for (int j = 0; j < sets(); ++j) {
+        scratch.passes.clear();
+        for (const Pass& pass : passes) {
+            Lanes* const deltas = scaled + scratch.passes.size() * rows;
+            kernels::scaleRows(deltas, (&depthIn(pass.frame))[1 + j], pass.deltas, rows);
+            scratch.passes.push_back({pass.frame, deltas});
+        }
+        net().addGradient(scratch.passes, gradientOfSet(j), scratch);
+    }
+}
+
+void Field::flush() {
+    if (!pendingDepth_)
+        return;
+    const BasisValues basis = basisAt(binding_->settings(), *pendingDepth_);
+    for (int j = 0; j < sets(); ++j)
+        kernels::addScaled(gradientOfSet(j), basis[j], pending_.data(), count(pending_));
+    pendingDepth_.reset();
+}
+
+} // namespace odescope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/model/binding.h"
+#include "core/ode/system.h"
+
+namespace odescope {
+
+/// The net f with its weights θ(s). Its frame is the net's, then the depth, then each lane's Galerkin functions.
+class Field {
+public:
+    /// `oneDepth` promises that all lanes are always at the same depth, so that θ(s) is formed once for all of them.
+    /// It must follow from the settings alone: rounding may not depend on what else a tile holds.
+    void bind(const Binding& binding, bool oneDepth);
+
+    const Net& net() const { return binding_->architecture->field.net; }
+    int frameRows() const { return net().frameRows() + 1 + (perLane_ ? sets() : 0); }
+    const Lanes& depthIn(const Lanes* frame) const { return frame[net().frameRows()]; }
+
+    /// The caller has put the net's input in the frame.
+    void forward(const Place& place, Lanes* frame);
+    void reverse(int segment, const Lanes* frame, Lanes* deltas);
+    /// The part of ∂/∂s that comes through the weights.
+    void addDepthCotangent(Pass pass, Lanes& depthBar);
+    void addGradient(int segment, std::span<const Pass> passes);
+    /// Completes the gradient.
+    void flush();
+
+private:
+    int sets() const { return binding_->architecture->field.sets; }
+    const float* set(int index) const;
+    float* gradientOfSet(int index) const;
+    NetWeights weightsFor(int segment, const Lanes* frame);
+    const float* formedAt(float depth);
+    void fillBasis(const Lanes& depth, Lanes* values, Lanes* slopes) const;
+    void addGradientPerLane(std::span<const Pass> passes);
+
+    const Binding* binding_ = nullptr;
+    bool galerkin_ = false;
+    bool perLane_ = false;
+    /// θ(s) at recent depths. With equal steps every tile asks for the same few.
+    std::vector<float> formedDepths_;
+    std::vector<float> formed_;
+    /// dL/dθ at one depth, not yet shared out among the terms.
+    std::vector<float> pending_;
+    std::optional<float> pendingDepth_;
+    Rows basisSlopes_;
+};
+
+} // namespace odescope

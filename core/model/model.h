@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/data/encoding.h"
+
+namespace odescope {
+
+/// All that a model file holds. It has no hidden state: solving it changes nothing.
+struct Model {
+    Experiment experiment; ///< with its task and sizes known
+    Encoding encoding;
+    std::vector<float> weights;
+    bool operator==(const Model&) const = default;
+};
+
+/// The experiment with its task and sizes taken from the data. Throws InputError where the two disagree.
+Experiment fittedTo(const Dataset& dataset, Experiment experiment);
+
+/// An untrained model for the data: seeded weights, and scaling fitted on the training rows only.
+Model createModel(const Experiment& experiment, const Dataset& dataset);
+
+/// PyTorch's uniform start. Galerkin weights start out constant in depth, and adaptive depths near the span.
+std::vector<float> initialWeights(const Experiment& experiment);
+
+} // namespace odescope

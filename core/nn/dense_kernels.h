@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/simd/lanes.h"
+
+#include <span>
+
+/// The two matrix products of a dense layer on a tile, compiled for each SIMD target and chosen at run time.
+namespace odescope::kernels {
+
+/// A matrix with strides, so that a layer's transpose needs no copy.
+struct Matrix {
+    const float* values;
+    int rows;
+    int columns;
+    int rowStride;
+    int columnStride;
+
+    Matrix transposed() const { return {values, columns, rows, columnStride, rowStride}; }
+};
+
+/// out = matrix · in + bias. A null `bias` is zero.
+void affine(const Matrix& matrix, const float* bias, const Lanes* in, Lanes* out);
+
+/// The cotangent of a layer's result and the layer's input, from one evaluation.
+struct OuterPair {
+    const Lanes* left;
+    const Lanes* right;
+};
+
+/// gradient[o][i] += Σ over pairs and lanes of left[o] · right[i]. Many pairs at once share the sum across lanes.
+void addOuterProducts(std::span<const OuterPair> pairs, int rows, int columns, float* gradient);
+
+/// gradient[o] += Σ over pairs and lanes of left[o].
+void addLaneSums(std::span<const OuterPair> pairs, int rows, float* gradient);
+
+} // namespace odescope::kernels

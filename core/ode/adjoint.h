@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/ode/checkpoints.h"
+
+namespace odescope {
+
+/// The generalized adjoint of one tile: z and its cotangent a, solved backwards as one more system,
+///
+///     z′ = F(s, z),   a′ = −(∂F/∂z)ᵀ a,   dL/dθ = ∫ (∂F/∂θ)ᵀ a ds.
+///
+/// Running losses are rows of z, so they need nothing of their own. The last integral is a quadrature over the
+/// accepted steps. Memory does not grow with the number of steps.
+class Adjoint : private System, private StepObserver {
+public:
+    /// Begins a forward solve, which must be observed by the result.
+    StepObserver* record(DifferentiableSystem& system);
+    /// Starts back from the end of the forward solve.
+    void begin(const SolverSettings& settings, const Depths& ends, const Lanes* state, const Lanes* stateBar);
+    /// endBar += a · F, where each lane stopped. Call it before the first piece.
+    void addEndCotangent(Lanes& endBar);
+
+    /// Pieces lie between checkpoints. Solve them from the last to the first, each between these two calls.
+    int pieces() const { return checkpoints_.size(); }
+    void openPiece(int index);
+    void closePiece(int index);
+
+    TileSolver& solver() { return solver_; }
+    const TileSolver& solver() const { return solver_; }
+    const Lanes* stateBar() const { return solver_.state() + system_->stateRows(); }
+
+private:
+    int stateRows() const override { return 2 * system_->stateRows(); }
+    int frameRows() const override { return system_->frameRows() + system_->deltaRows(); }
+    void slope(const Place& place, const Lanes* state, Lanes* slope, Lanes* frame) override;
+    Lanes* frames() override { return frames_.data(); }
+    void observe(const Step& step, const Stepper& stepper) override;
+
+    DifferentiableSystem* system_ = nullptr;
+    Checkpoints checkpoints_;
+    TileSolver solver_;
+    Depths position_{};
+    Rows frames_;
+    Rows weightedDeltas_;
+    Rows endSlope_;
+};
+
+} // namespace odescope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/base/grid.h"
+#include "core/ode/tile_solver.h"
+
+namespace odescope {
+
+/// One attempt of the solver, as the steps view shows it.
+struct StepRecord {
+    double start;
+    double end;
+    bool accepted;
+};
+
+/// Samples a forward solve at given depths by dense output, which changes neither its steps nor its NFE.
+class PathRecorder : public StepObserver {
+public:
+    /// Where one lane's results go. `states` takes the leading rows of the state at each depth in turn.
+    struct Target {
+        std::span<float> states;
+        std::vector<StepRecord>* steps = nullptr;
+    };
+
+    /// `depths` ascend.
+    void reset(std::span<const double> depths);
+    void setTarget(int lane, Target target) { targets_[lane] = target; }
+    void observe(const Step& step, const Stepper& stepper) override;
+    /// Depths that a lane never reached get its last state: it has stopped there.
+    void finish(const Lanes* state);
+
+private:
+    std::span<float> slot(int lane, int index) const;
+
+    std::span<const double> depths_;
+    std::array<Target, laneCount> targets_{};
+    std::array<int, laneCount> next_{};
+};
+
+} // namespace odescope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+
+namespace odescope {
+
+enum class Method { Dopri5, Tsit5, Bosh3, Euler, Midpoint, Rk4 };
+
+inline constexpr int maxStages = 7;
+using StageWeights = std::array<double, maxStages>;
+
+/// An explicit Runge-Kutta method. In the adaptive ones the last stage is the next step's first.
+struct Tableau {
+    int stages;
+    int order;
+    bool adaptive;
+    StageWeights c;
+    std::array<StageWeights, maxStages> a;
+    StageWeights b;
+    StageWeights error; ///< b minus the weights of the embedded method
+    /// Dense output: for each stage, the coefficients of θ, θ², θ³ and θ⁴ in its weight b(θ).
+    std::array<std::array<double, 4>, maxStages> dense;
+
+    /// Evaluations of f that one more step costs.
+    int evaluationsPerStep() const { return adaptive ? stages - 1 : stages; }
+    /// The weights that reach the fraction `theta` of a step.
+    StageWeights weightsAt(double theta) const;
+};
+
+const Tableau& tableauOf(Method method);
+
+} // namespace odescope

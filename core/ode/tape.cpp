@@ -1,0 +1,152 @@
+#include "core/ode/tape.h"
+
+#include "core/simd/row_kernels.h"
+
+namespace odescope {
+
+void Tape::reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends) {
+    system_ = &system;
+    tableau_ = &tableau;
+    ends_ = ends;
+    framedRecords_ = budgetBytes / (sizeof(Lanes) * tableau.stages * std::max(system.frameRows(), 1));
+    used_ = 0;
+}
+
+Tape::Record& Tape::nextRecord() {
+    if (used_ == records_.size())
+        records_.emplace_back();
+    return records_[used_];
+}
+
+Lanes* Tape::frames() {
+    return used_ < framedRecords_ ? atLeast(nextRecord().frames, tableau_->stages * system_->frameRows()) : nullptr;
+}
+
+void Tape::beginPiece(const Piece& piece) {
+    piece_ = piece;
+    pieceIsNew_ = true;
+}
+
+void Tape::observe(const Step& step, const Stepper& stepper) {
+    if (step.accepted.none())
+        return;
+    Record& record = nextRecord();
+    record.step = step.acceptedPart();
+    // Zero cotangents would not cancel non-finite activations, so such a step is evaluated again without them.
+    record.keptFrames = used_ < framedRecords_ && !step.rejectedNotFinite;
+    record.opensPiece = pieceIsNew_;
+    const int rows = stepper.rows();
+    Lanes* const states = atLeast(record.states, rows * (ends_ ? 1 + tableau_->stages : 1));
+    copyRows(states, stepper.state(), rows);
+    if (ends_) {
+        copyRows(states + rows, stepper.slope(0), rows * tableau_->stages);
+        noteShares(record);
+    }
+    pieceIsNew_ = false;
+    ++used_;
+}
+
+/// Equal steps all stretch with the end of their piece; of adaptive steps, only the last does.
+void Tape::noteShares(Record& record) const {
+    const Step& step = record.step;
+    record.startShare = record.lengthShare = {};
+    for (int l = 0; l < laneCount; ++l) {
+        if (!step.accepted[l] || piece_.to[l] != (*ends_)[l])
+            continue;
+        if (tableau_->adaptive) {
+            record.lengthShare[l] = step.end[l] == piece_.to[l] ? 1 : 0;
+        } else {
+            const double length = piece_.to[l] - piece_.from[l];
+            record.startShare[l] = static_cast<float>((step.start[l] - piece_.from[l]) / length);
+            record.lengthShare[l] = static_cast<float>(step.length[l] / length);
+        }
+    }
+}
+
+void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop) {
+    const int rows = system_->stateRows();
+    atLeast(inputBars_, tableau_->stages * rows);
+    atLeast(slopeBar_, rows);
+    atLeast(deltas_, tableau_->stages * system_->deltaRows());
+    zeroRows(atLeast(handedBar_, rows), rows);
+    handedBarPending_ = false;
+    for (size_t i = used_; i > 0 && !stop.stop_requested(); --i)
+        reverseStep(records_[i - 1], stateBar, endBar);
+}
+
+/// slopeBar = length · (b · stateBar + Σ over later stages of a · inputBar)
+void Tape::sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar) {
+    const int rows = system_->stateRows();
+    std::array<kernels::Term, maxStages> terms;
+    size_t used = 0;
+    terms[used++] = {static_cast<float>(tableau_->b[stage]), stateBar};
+    for (int later = stage + 1; later < stages; ++later)
+        if (tableau_->a[later][stage] != 0)
+            terms[used++] = {static_cast<float>(tableau_->a[later][stage]), inputBars_.data() + later * rows};
+    kernels::combine(slopeBar_.data(), nullptr, length, {terms.data(), used}, rows);
+}
+
+void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
+    const Step& step = record.step;
+    const int rows = system_->stateRows();
+    const Lanes* frames = record.frames.data();
+    const Lanes* slopes = record.states.data() + rows;
+    if (!record.keptFrames) {
+        Lanes* const fresh = atLeast(replayFrames_, tableau_->stages * system_->frameRows());
+        replay_.reset(*system_, *tableau_);
+        copyRows(replay_.state(), record.states.data(), rows);
+        replay_.evaluateFirstStage(step.place(0), fresh);
+        replay_.attempt(step, fresh);
+        frames = fresh;
+        slopes = replay_.slope(0);
+    }
+
+    // An adaptive step's last stage matters only to the next step, and its first was evaluated by the one before.
+    const int stages = tableau_->adaptive && !handedBarPending_ ? tableau_->stages - 1 : tableau_->stages;
+    const int first = tableau_->adaptive && record.keptFrames && !record.opensPiece ? 1 : 0;
+    std::array<Pass, maxStages> passes;
+    std::array<kernels::Term, maxStages> inputBars;
+    size_t used = 0;
+    Lanes stretchBar{}; // length times the cotangent of length
+    for (int i = stages - 1; i >= 0; --i) {
+        sumCotangents(i, stages, step.length, stateBar);
+        if (ends_)
+            kernels::addDot(stretchBar, slopeBar_.data(), slopes + i * rows, rows);
+        if (tableau_->adaptive && i == tableau_->stages - 1) {
+            // In accepted lanes this stage was the next step's first. Rejected lanes kept an older one.
+            kernels::copyLanes(slopeBar_.data(), handedBar_.data(), step.accepted, rows);
+            kernels::addScaledRows(handedBar_.data(), allLanes(-1), slopeBar_.data(), rows);
+        } else if (tableau_->adaptive && i == 0) {
+            kernels::addRows(slopeBar_.data(), handedBar_.data(), rows);
+        }
+        if (i < first)
+            break;
+
+        Lanes* const deltas = deltas_.data() + i * system_->deltaRows();
+        passes[used] = {frames + i * system_->frameRows(), deltas};
+        inputBars[used] = {1, inputBars_.data() + i * rows};
+        system_->reverse(step.segment, passes[used].frame, slopeBar_.data(), inputBars_.data() + i * rows, deltas);
+        if (ends_) {
+            Lanes depthBar{};
+            system_->addDepthCotangent(step.segment, passes[used], depthBar);
+            const auto c = static_cast<float>(tableau_->c[i]);
+            for (int l = 0; l < laneCount; ++l)
+                endBar[l] += depthBar[l] * (record.startShare[l] + c * record.lengthShare[l]);
+        }
+        ++used;
+    }
+
+    handedBarPending_ = first == 1;
+    if (handedBarPending_)
+        std::swap(handedBar_, slopeBar_);
+    else if (tableau_->adaptive)
+        zeroRows(handedBar_.data(), rows);
+    kernels::combine(stateBar, stateBar, allLanes(1), {inputBars.data(), used}, rows);
+    system_->addGradient(step.segment, {passes.data(), used});
+    if (ends_)
+        for (int l = 0; l < laneCount; ++l)
+            if (step.length[l] != 0)
+                endBar[l] += stretchBar[l] / step.length[l] * record.lengthShare[l];
+}
+
+} // namespace odescope

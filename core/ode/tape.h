@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/ode/tile_solver.h"
+
+#include <vector>
+
+namespace odescope {
+
+/// Backpropagation through the accepted steps of one tile: the exact gradient of what the solver computed.
+///
+/// Activations are kept up to a budget. Steps beyond it keep only their first state and are evaluated again.
+class Tape : public StepObserver {
+public:
+    /// With `ends`, the depth at which each lane stops, reverse() also differentiates by those depths.
+    void reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends = nullptr);
+
+    Lanes* frames() override;
+    void beginPiece(const Piece& piece) override;
+    void observe(const Step& step, const Stepper& stepper) override;
+
+    /// Turns the cotangent of the last state into that of the first, and adds to the system's gradient.
+    void reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop = {});
+
+private:
+    struct Record {
+        Step step;
+        bool keptFrames = false;
+        bool opensPiece = false;
+        Lanes startShare{};  ///< ∂start/∂end-of-solve
+        Lanes lengthShare{}; ///< ∂length/∂end-of-solve
+        Rows states;         ///< the first state, then the slopes if depths are differentiated
+        Rows frames;
+    };
+
+    Record& nextRecord();
+    void noteShares(Record& record) const;
+    void reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar);
+    void sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar);
+
+    DifferentiableSystem* system_ = nullptr;
+    const Tableau* tableau_ = nullptr;
+    const Depths* ends_ = nullptr;
+    size_t framedRecords_ = 0;
+    Piece piece_;
+    bool pieceIsNew_ = false;
+    std::vector<Record> records_;
+    size_t used_ = 0;
+
+    Stepper replay_;
+    Rows replayFrames_;
+    Rows inputBars_; ///< one block a stage
+    Rows slopeBar_;
+    Rows deltas_;
+    /// The cotangent of the slope that an adaptive method hands from one step to the next.
+    Rows handedBar_;
+    bool handedBarPending_ = false;
+};
+
+} // namespace odescope

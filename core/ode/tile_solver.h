@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/base/function_ref.h"
+#include "core/ode/step_control.h"
+#include "core/ode/stepper.h"
+
+#include <stop_token>
+
+namespace odescope {
+
+/// Sees every attempt of a solve, after it was judged and before the state moves on.
+class StepObserver {
+public:
+    virtual ~StepObserver() = default;
+    /// Where the next attempt shall keep its frames, if anywhere.
+    virtual Lanes* frames() { return nullptr; }
+    virtual void beginPiece(const Piece& /*piece*/) {}
+    virtual void observe(const Step& step, const Stepper& stepper) = 0;
+};
+
+class TileSolver;
+
+/// Tiles that are solved together: one alone, or under batch control all those of the batch.
+struct Convoy {
+    std::span<TileSolver* const> solvers;
+    /// Calls its argument with the index of each tile, perhaps on several threads.
+    FunctionRef<void(FunctionRef<void(int)>)> forEach;
+    std::stop_token stop;
+};
+
+/// The solve of one tile, a piece at a time. Failures are statuses: divergence is routine while training.
+class TileSolver {
+public:
+    /// Begins a solve; the caller then fills state().
+    void reset(System& system, const SolverSettings& settings, StepObserver* observer = nullptr);
+    void setPiece(const Piece& piece) { piece_ = piece; }
+    /// Takes all solvers of the convoy through their pieces.
+    static void solve(const Convoy& convoy);
+    /// Takes this solver alone through `piece`.
+    void solve(const Piece& piece, const std::stop_token& stop = {});
+
+    Lanes* state() { return stepper_.state(); }
+    const Lanes* state() const { return stepper_.state(); }
+    /// Evaluations of the system for each lane since reset(), rejected steps included.
+    const std::array<int, laneCount>& evaluations() const { return evaluations_; }
+    const LaneStatus& status() const { return control_.status(); }
+    void fail(LaneMask lanes, SolveStatus why) { control_.fail(lanes, why); }
+
+private:
+    using Norm = Lanes TileSolver::*;
+    static void openPieces(const Convoy& convoy);
+    static void sizeFirstSteps(const Convoy& convoy);
+    static void pool(const Convoy& convoy, Norm norm);
+
+    void evaluateStart();
+    void measureSlopeChange();
+    void attempt();
+    void conclude();
+    void failWhereNotFinite(const Lanes* values);
+    void countEvaluations(LaneMask lanes, int evaluations);
+    Lanes measure(const Lanes* values, const Lanes* end) const;
+    Lanes* frames() { return observer_ ? observer_->frames() : nullptr; }
+
+    SolverSettings settings_;
+    StepObserver* observer_ = nullptr;
+    Stepper stepper_;
+    StepControl control_;
+    Piece piece_;
+    std::array<int, laneCount> evaluations_{};
+    LaneMask measured_; ///< the lanes for which the norms below mean something
+    bool attempted_ = false;
+    Lanes stateNorm_{};
+    Lanes slopeNorm_{};
+    Lanes errorNorm_{};
+};
+
+} // namespace odescope

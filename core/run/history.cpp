@@ -1,0 +1,75 @@
+#include "core/run/history.h"
+
+#include <cmath>
+#include <utility>
+
+namespace odescope {
+namespace {
+
+/// Names, settings and the allocator's own share.
+constexpr size_t snapshotOverhead = 1024;
+
+/// The later row stands for both, but a test score is never lost to a row without one.
+void merge(MetricsRow& earlier, MetricsRow later) {
+    if (std::isnan(later.test.loss))
+        later.test = earlier.test;
+    earlier = later;
+}
+
+} // namespace
+
+size_t History::bytes() const {
+    size_t total = metrics.capacity() * sizeof(MetricsRow);
+    const Dataset* counted = snapshots.empty() ? nullptr : snapshots.back()->dataset.get();
+    const Dataset* const present = counted;
+    for (const SharedSnapshot& snapshot : snapshots) {
+        const ColumnNames& names = snapshot->model.encoding.names;
+        total += sizeof(Snapshot) + snapshotOverhead + 3 * sizeof(float) * snapshot->model.weights.size() +
+                 64 * (names.inputs.size() + names.classes.size() + snapshot->model.experiment.data.curve.size());
+        // The present data is the document's; earlier versions live only here.
+        const Dataset* const data = snapshot->dataset.get();
+        if (data != counted && data != present)
+            total +=
+                sizeof(double) * (data->inputs.values().size() + data->targets.values().size() + data->labels.size());
+        counted = data;
+    }
+    return total;
+}
+
+void History::add(SharedSnapshot snapshot) {
+    while (!snapshots.empty() && snapshots.back()->step() >= snapshot->step())
+        snapshots.pop_back();
+    snapshots.push_back(std::move(snapshot));
+    while (snapshots.size() > 2 && (snapshots.size() > mostSnapshots || bytes() > budget)) {
+        snapshotStride *= 2;
+        const auto dropped = [&](const SharedSnapshot& kept) { return !wants(kept->step()); };
+        snapshots.erase(std::remove_if(snapshots.begin() + 1, snapshots.end() - 1, dropped), snapshots.end() - 1);
+    }
+}
+
+void History::add(const MetricsRow& row) {
+    const auto together = [&](const MetricsRow& a, const MetricsRow& b) {
+        return (a.step + metricsStride - 1) / metricsStride == (b.step + metricsStride - 1) / metricsStride;
+    };
+    if (!metrics.empty() && together(metrics.back(), row))
+        merge(metrics.back(), row);
+    else
+        metrics.push_back(row);
+    if (metrics.size() <= mostRows)
+        return;
+    metricsStride *= 2;
+    for (const MetricsRow& old : std::exchange(metrics, {}))
+        add(old);
+}
+
+void History::cutAfter(int step) {
+    std::erase_if(snapshots, [&](const SharedSnapshot& snapshot) { return snapshot->step() > step; });
+    std::erase_if(metrics, [&](const MetricsRow& row) { return row.step > step; });
+}
+
+SharedSnapshot History::at(int step) const {
+    const auto after = std::ranges::upper_bound(snapshots, step, {}, &Snapshot::step);
+    return after == snapshots.begin() ? *after : *(after - 1);
+}
+
+} // namespace odescope

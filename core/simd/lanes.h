@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <vector>
+
+namespace odescope {
+
+/// Samples in a tile. The activations of a usual solve then fit in a core's second-level cache.
+inline constexpr int laneCount = 32;
+
+/// One number for each sample of a tile. A tile of states or activations is a run of such rows.
+struct alignas(64) Lanes : std::array<float, laneCount> {};
+
+using Rows = std::vector<Lanes>;
+using LaneMask = std::bitset<laneCount>;
+/// Depths are double, so that thousands of small steps still end where they should.
+using Depths = std::array<double, laneCount>;
+
+inline Lanes allLanes(float value) {
+    Lanes lanes;
+    lanes.fill(value);
+    return lanes;
+}
+
+inline void zeroRows(Lanes* rows, int count) {
+    std::fill_n(rows, count, Lanes{});
+}
+
+inline void copyRows(Lanes* to, const Lanes* from, int count) {
+    std::copy_n(from, count, to);
+}
+
+/// Scratch memory only grows, so a training step allocates nothing once it has met its largest case.
+inline Lanes* atLeast(Rows& rows, int count) {
+    if (static_cast<int>(rows.size()) < count)
+        rows.resize(count);
+    return rows.data();
+}
+
+} // namespace odescope

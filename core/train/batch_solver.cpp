@@ -1,0 +1,195 @@
+#include "core/train/batch_solver.h"
+
+#include "core/base/errors.h"
+#include "core/base/thread_pool.h"
+#include "core/simd/row_kernels.h"
+#include "core/train/tile_job.h"
+
+namespace odescope {
+namespace {
+
+/// Tiles are dealt into at most this many chunks, each with its own gradient, whatever the number of threads.
+constexpr int mostChunks = 32;
+constexpr int mostChunkFloats = 32 << 20;
+/// Under batch control, more rows than this (or than a training batch) are solved as several batches.
+constexpr int usualConvoyRows = 4096;
+
+using ForEach = FunctionRef<void(FunctionRef<void(int)>)>;
+
+int ceilDivide(int a, int b) {
+    return (a + b - 1) / b;
+}
+
+void requireFit(const Architecture& architecture, const Model& model, const Samples& samples, const Request& request) {
+    const ModelSettings& settings = architecture.settings;
+    if (count(model.weights) != architecture.parameterCount)
+        throw InputError("The model has {} weights, but its settings need {}.", model.weights.size(),
+                         architecture.parameterCount);
+    if (samples.size() > 0 && samples.inputs.columns() != settings.inputs)
+        throw InputError("The data has {} inputs, but the model {}.", samples.inputs.columns(), settings.inputs);
+    const bool lacksAnswers = (architecture.task == Task::Classification && samples.labels.empty()) ||
+                              (architecture.task == Task::Regression && samples.targets.columns() != settings.outputs);
+    if (samples.size() > 0 && lacksAnswers && request.gradient != Gradient::None)
+        throw InputError("A gradient needs the data's labels or targets.");
+}
+
+void prepare(Outcome& outcome, const Architecture& architecture, int rows, const Request& request) {
+    const ModelSettings& model = architecture.settings;
+    outcome.outputs.assign(rows, architecture.task == Task::Density ? 1 : model.outputs);
+    outcome.losses.assign(rows, 0);
+    outcome.nfe.assign(rows, 0);
+    outcome.backwardNfe.assign(rows, 0);
+    outcome.status.assign(rows, SolveStatus::Cancelled);
+    outcome.stops.assign(rows, 0);
+    outcome.states.assign(rows, architecture.stateSize);
+    outcome.paths.assign(rows, count(request.depths) * architecture.stateSize);
+    outcome.steps.assign(request.stepRecords ? rows : 0, {});
+    outcome.gradient.assign(request.gradient == Gradient::None ? 0 : architecture.parameterCount, 0);
+    outcome.inputGradient.assign(request.inputGradient ? rows : 0, model.inputs);
+}
+
+/// Takes tiles that have begun through all remaining phases together. `solvers` is scratch of the same length.
+void travel(const Batch& batch, std::span<const std::unique_ptr<TileJob>> jobs, std::span<TileSolver*> solvers,
+            ForEach forEach) {
+    const Convoy convoy{solvers, forEach, batch.request.stop};
+    std::ranges::transform(jobs, solvers.begin(), [](const auto& job) { return &job->solver(); });
+    for (int piece = 0; piece < batch.pieces(); ++piece) {
+        for (const auto& job : jobs)
+            job->openPiece(piece);
+        TileSolver::solve(convoy);
+    }
+    forEach([&](int i) {
+        jobs[i]->finishForward();
+        if (batch.differentiates() && !batch.usesAdjoint() && !jobs[i]->failed()) {
+            jobs[i]->backpropagate();
+            jobs[i]->finishGradient();
+        }
+    });
+    if (!batch.differentiates() || !batch.usesAdjoint() || std::ranges::any_of(jobs, &TileJob::failed))
+        return;
+
+    forEach([&](int i) { jobs[i]->beginAdjoint(); });
+    std::ranges::transform(jobs, solvers.begin(), [](const auto& job) { return &job->adjoint().solver(); });
+    for (int piece = jobs.front()->adjoint().pieces() - 1; piece >= 0; --piece) {
+        for (const auto& job : jobs)
+            job->adjoint().openPiece(piece);
+        TileSolver::solve(convoy);
+        for (const auto& job : jobs)
+            job->adjoint().closePiece(piece);
+    }
+    forEach([&](int i) { jobs[i]->finishGradient(); });
+}
+
+} // namespace
+
+class BatchSolver::Workshop {
+public:
+    explicit Workshop(ThreadPool& pool) : pool_(pool) {}
+
+    const Outcome& solve(const Model& model, const Samples& samples, const Request& request, size_t tapeBytes) {
+        const Experiment& experiment = model.experiment;
+        if (!architecture_ || architecture_->task != experiment.task || architecture_->settings != experiment.model)
+            architecture_.emplace(experiment);
+        requireFit(*architecture_, model, samples, request);
+        const int rows = request.rows.empty() ? samples.size() : count(request.rows);
+        prepare(outcome_, *architecture_, rows, request);
+
+        Batch batch{model, *architecture_, samples, request, outcome_, tapeBytes};
+        const int tiles = ceilDivide(rows, laneCount);
+        const int convoyTiles = ceilDivide(std::max(usualConvoyRows, experiment.training.batch), laneCount);
+        const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
+        for (int first = 0; first < tiles; first += stride) {
+            const int together = std::min(stride, tiles - first);
+            deal(first, together);
+            if (experiment.solver.pooled()) {
+                batch.tapeBytes = std::min(tapeBytes, 4 * tapeBytes / together);
+                solveInStep(batch);
+            } else {
+                solveApart(batch);
+            }
+            for (int chunk = 0; chunk < chunks_ && batch.differentiates(); ++chunk)
+                kernels::addScaled(outcome_.gradient.data(), 1, gradients_.row(chunk).data(), count(outcome_.gradient));
+        }
+        return outcome_;
+    }
+
+private:
+    void deal(int firstTile, int tiles) {
+        const int parameters = count(outcome_.gradient);
+        firstTile_ = firstTile;
+        tiles_ = tiles;
+        chunks_ =
+            std::min(tiles, parameters == 0 ? 8 * mostChunks : std::clamp(mostChunkFloats / parameters, 2, mostChunks));
+        // A spare cache line between rows keeps threads from writing to the same one.
+        if (parameters > 0 && (gradients_.rows() < chunks_ || gradients_.columns() != parameters + 16))
+            gradients_.assign(chunks_, parameters + 16);
+    }
+
+    int chunkStart(int chunk) const { return static_cast<int>(std::int64_t{tiles_} * chunk / chunks_); }
+
+    float* clearedGradient(int chunk) {
+        if (outcome_.gradient.empty())
+            return nullptr;
+        std::ranges::fill(gradients_.row(chunk), 0);
+        return gradients_.row(chunk).data();
+    }
+
+    void bindJobs(const Batch& batch, int needed) {
+        while (count(jobs_) < needed)
+            jobs_.push_back(std::make_unique<TileJob>());
+        for (int i = 0; i < needed; ++i)
+            jobs_[i]->bind(batch);
+    }
+
+    /// Each thread takes a tile all the way while it is in cache; threads never meet.
+    void solveApart(const Batch& batch) {
+        bindJobs(batch, pool_.threads());
+        pool_.run(chunks_, [&](int chunk, int worker) {
+            float* const gradient = clearedGradient(chunk);
+            for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile) {
+                if (batch.request.stop.stop_requested())
+                    return;
+                jobs_[worker]->begin((firstTile_ + tile) * laneCount, gradient);
+                TileSolver* solver = nullptr;
+                travel(batch, {&jobs_[worker], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
+            }
+        });
+    }
+
+    /// Batch control: all tiles make each attempt together.
+    void solveInStep(const Batch& batch) {
+        bindJobs(batch, tiles_);
+        solvers_.resize(tiles_);
+        pool_.run(chunks_, [&](int chunk, int /*worker*/) {
+            float* const gradient = clearedGradient(chunk);
+            for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile)
+                jobs_[tile]->begin((firstTile_ + tile) * laneCount, gradient);
+        });
+        travel(batch, std::span(jobs_).first(tiles_), solvers_, [&](FunctionRef<void(int)> task) {
+            pool_.run(chunks_, [&](int chunk, int /*worker*/) {
+                for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile)
+                    task(tile);
+            });
+        });
+    }
+
+    ThreadPool& pool_;
+    std::optional<Architecture> architecture_;
+    std::vector<std::unique_ptr<TileJob>> jobs_;
+    std::vector<TileSolver*> solvers_;
+    Grid<float> gradients_;
+    Outcome outcome_;
+    int firstTile_ = 0;
+    int tiles_ = 0;
+    int chunks_ = 0;
+};
+
+BatchSolver::BatchSolver(ThreadPool& pool) : workshop_(std::make_unique<Workshop>(pool)) {}
+
+BatchSolver::~BatchSolver() = default;
+
+const Outcome& BatchSolver::solve(const Model& model, const Samples& samples, const Request& request) {
+    return workshop_->solve(model, samples, request, tapeBytes);
+}
+
+} // namespace odescope

@@ -1,0 +1,218 @@
+#include "core/train/tile_job.h"
+
+#include "core/model/readout.h"
+#include "core/train/losses.h"
+
+#include <cmath>
+#include <limits>
+
+namespace odescope {
+namespace {
+
+constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
+
+void readLane(const Lanes* rows, int lane, std::span<float> out) {
+    for (int r = 0; r < count(out); ++r)
+        out[r] = rows[r][lane];
+}
+
+void writeLane(Lanes* rows, int lane, std::span<const float> values) {
+    for (int r = 0; r < count(values); ++r)
+        rows[r][lane] = values[r];
+}
+
+} // namespace
+
+void TileJob::bind(const Batch& batch) {
+    batch_ = &batch;
+    const Experiment& experiment = batch.model.experiment;
+    binding_ = {&experiment, &batch.architecture, batch.model.weights.data(), nullptr, &scratch_};
+    const bool sharedSteps = !experiment.solver.adaptive() || experiment.solver.pooled();
+    dynamics_.bind(binding_, sharedSteps && !experiment.model.adaptiveDepth());
+}
+
+int TileJob::labelAt(int lane) const {
+    const std::vector<int>& labels = batch_->samples.labels;
+    return labels.empty() || binding_.settings().outputs == 1 ? 0 : labels[batch_->sampleAt(first_ + lane)];
+}
+
+void TileJob::loadSamples() {
+    const ModelSettings& model = binding_.settings();
+    zeroRows(atLeast(inputs_, model.inputs), model.inputs);
+    zeroRows(atLeast(inputBar_, model.inputs), model.inputs);
+    for (int l = 0; l < size_; ++l)
+        writeLane(inputs_.data(), l, batch_->samples.inputs.row(batch_->sampleAt(first_ + l)));
+    if (batch_->architecture.task != Task::Density) {
+        dynamics_.setControl(inputs_.data(), batch_->request.inputGradient ? inputBar_.data() : nullptr);
+        return;
+    }
+    zeroRows(atLeast(oneHot_, model.outputs), model.outputs);
+    for (int l = 0; l < size_; ++l)
+        oneHot_[labelAt(l)][l] = 1;
+    dynamics_.setControl(oneHot_.data(), nullptr);
+}
+
+StepObserver* TileJob::prepareObserver() {
+    const Request& request = batch_->request;
+    if (batch_->differentiates() && batch_->usesAdjoint())
+        return adjoint_.record(dynamics_);
+    if (batch_->differentiates()) {
+        tape_.reset(dynamics_, tableauOf(binding_.experiment->solver.method), batch_->tapeBytes,
+                    binding_.settings().adaptiveDepth() ? &ends_ : nullptr);
+        return &tape_;
+    }
+    recorder_.reset(request.depths);
+    if (request.depths.empty() && !request.stepRecords)
+        return nullptr;
+    Outcome& outcome = batch_->outcome;
+    for (int l = 0; l < size_; ++l)
+        recorder_.setTarget(
+            l, {outcome.paths.row(first_ + l), request.stepRecords ? &outcome.steps[first_ + l] : nullptr});
+    return &recorder_;
+}
+
+void TileJob::begin(int first, float* gradient) {
+    first_ = first;
+    size_ = std::min(laneCount, batch_->outcome.size() - first);
+    binding_.gradient = gradient;
+    loadSamples();
+    solver_.reset(dynamics_, binding_.experiment->solver, prepareObserver());
+    zeroRows(solver_.state(), dynamics_.stateRows());
+    entrance_.forward(binding_, inputs_.data(), solver_.state(), ends_);
+    for (int l = 0; l < laneCount; ++l) {
+        if (l < size_ && batch_->request.backFrom)
+            writeLane(solver_.state(), l, batch_->request.backFrom->row(batch_->sampleAt(first + l)));
+        if (l < size_ && !std::isfinite(ends_[l]))
+            solver_.fail(LaneMask().set(l), SolveStatus::NotFinite);
+        // Spare lanes get no depth, and so cost no steps.
+        if (l >= size_ || !std::isfinite(ends_[l]))
+            ends_[l] = 0;
+    }
+}
+
+void TileJob::openPiece(int index) {
+    const ModelSettings& model = binding_.settings();
+    const SolverSettings& solver = binding_.experiment->solver;
+    const Request& request = batch_->request;
+    const int segments = model.segments();
+    Piece piece{.segment = request.backFrom ? segments - 1 - index : std::min(index, segments - 1),
+                .steps = solver.adaptive() ? 0 : solver.steps};
+    const auto boundary = [&](int segment, int lane) {
+        return segment == segments ? ends_[lane] : std::min(ends_[lane], model.depth.span * segment / segments);
+    };
+    for (int l = 0; l < size_; ++l) {
+        piece.from[l] = boundary(std::max(piece.segment, request.backFrom ? 0 : index), l);
+        piece.to[l] = index == segments ? std::max(*request.until, ends_[l]) : boundary(piece.segment + 1, l);
+    }
+    if (index == segments && model.depth.span > 0)
+        piece.steps *= std::max(1, static_cast<int>(std::ceil((*request.until / model.depth.span - 1) * segments)));
+    if (request.backFrom)
+        std::swap(piece.from, piece.to);
+    solver_.setPiece(piece);
+}
+
+bool TileJob::failed() const {
+    return std::any_of(solver_.status().begin(), solver_.status().begin() + size_,
+                       [](SolveStatus status) { return status != SolveStatus::Done; });
+}
+
+double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
+    const ModelSettings& model = binding_.settings();
+    const Samples& samples = batch_->samples;
+    const Encoding& encoding = batch_->model.encoding;
+    const RunningRows& running = dynamics_.running();
+    const Lane state{solver_.state(), lane};
+    const Lane stateBar{stateBar_.data(), lane};
+    const double weight = 1.0 / batch_->outcome.size();
+    const std::span<float> reported = batch_->outcome.outputs.row(first_ + lane);
+    if (outputs)
+        readLane(outputs, lane, reported);
+
+    // Some quadrature weights are negative, so the integral of a square may come out just below zero.
+    const auto runningLoss = [&](int row, double factor) {
+        stateBar[row] = state[row] > 0 ? static_cast<float>(weight * factor) : 0;
+        return factor * std::max(state[row], 0.0F);
+    };
+    double loss = notANumber;
+    if (running.trace) {
+        loss =
+            gaussianSurprise(state, model.inputs, model.base, labelAt(lane), weight, stateBar) - state[*running.trace];
+        stateBar[*running.trace] = static_cast<float>(-weight);
+        for (const double scale : encoding.inputs.scale)
+            loss += std::log(scale);
+        reported[0] = static_cast<float>(-loss);
+    } else if (running.tracking) {
+        const double end = std::max(ends_[lane], 1e-30);
+        loss = runningLoss(*running.tracking, 1 / end);
+        endBar_[lane] = static_cast<float>(-weight * loss / end);
+    } else if (batch_->architecture.task == Task::Classification && !samples.labels.empty()) {
+        loss = crossEntropy({outputs, lane}, model.outputs, labelAt(lane), weight, {outputBar, lane});
+    } else if (batch_->architecture.task == Task::Regression && !samples.targets.empty()) {
+        loss = squaredError({outputs, lane}, samples.targets.row(batch_->sampleAt(first_ + lane)), encoding.targets,
+                            batch_->request.gradient == Gradient::OfScaledLoss, weight, {outputBar, lane});
+    }
+    return loss + (running.kinetic ? runningLoss(*running.kinetic, binding_.experiment->training.kinetic) : 0);
+}
+
+void TileJob::finishForward() {
+    Outcome& outcome = batch_->outcome;
+    const Readout readout(binding_);
+    const bool reads = !dynamics_.running().trace;
+    Lanes* const outputs =
+        reads ? readout.forward(solver_.state(), atLeast(readoutFrame_, readout.frameRows())) : nullptr;
+    Lanes* const outputBar = atLeast(readoutDeltas_, readout.deltaRows()) + readout.outputDeltaOffset();
+    zeroRows(outputBar, binding_.settings().outputs);
+    zeroRows(atLeast(stateBar_, dynamics_.stateRows()), dynamics_.stateRows());
+    endBar_ = {};
+    if (!batch_->differentiates())
+        recorder_.finish(solver_.state());
+
+    for (int l = 0; l < size_; ++l) {
+        const int position = first_ + l;
+        outcome.losses[position] = score(l, outputs, outputBar);
+        if (!std::ranges::all_of(outcome.outputs.row(position), [](float value) { return std::isfinite(value); }))
+            solver_.fail(LaneMask().set(l), SolveStatus::NotFinite);
+        outcome.status[position] = solver_.status()[l];
+        outcome.nfe[position] = solver_.evaluations()[l];
+        outcome.stops[position] = ends_[l];
+        readLane(solver_.state(), l, outcome.states.row(position));
+        if (solver_.status()[l] != SolveStatus::Done) {
+            std::ranges::fill(outcome.outputs.row(position), notANumber);
+            outcome.losses[position] = notANumber;
+        }
+    }
+    if (reads && batch_->differentiates()) {
+        readout.reverse(readoutFrame_.data(), readoutDeltas_.data(), stateBar_.data());
+        const Pass pass{readoutFrame_.data(), readoutDeltas_.data()};
+        readout.addGradient({&pass, 1});
+    }
+}
+
+void TileJob::backpropagate() {
+    tape_.reverse(stateBar_.data(), endBar_, batch_->request.stop);
+}
+
+void TileJob::beginAdjoint() {
+    adjoint_.begin(binding_.experiment->solver, ends_, solver_.state(), stateBar_.data());
+    if (binding_.settings().adaptiveDepth())
+        adjoint_.addEndCotangent(endBar_);
+}
+
+void TileJob::finishGradient() {
+    Outcome& outcome = batch_->outcome;
+    const bool adjoint = batch_->usesAdjoint();
+    dynamics_.completeGradient();
+    entrance_.reverse(binding_, adjoint ? adjoint_.stateBar() : stateBar_.data(), endBar_, inputBar_.data());
+    for (int l = 0; l < size_; ++l) {
+        if (adjoint) {
+            outcome.status[first_ + l] = adjoint_.solver().status()[l];
+            outcome.backwardNfe[first_ + l] = adjoint_.solver().evaluations()[l];
+        }
+        if (batch_->request.stop.stop_requested())
+            outcome.status[first_ + l] = SolveStatus::Cancelled;
+        if (batch_->request.inputGradient)
+            readLane(inputBar_.data(), l, outcome.inputGradient.row(first_ + l));
+    }
+}
+
+} // namespace odescope

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/model/dynamics.h"
+#include "core/model/entrance.h"
+#include "core/model/model.h"
+#include "core/ode/adjoint.h"
+#include "core/ode/tape.h"
+#include "core/train/request.h"
+
+namespace odescope {
+
+/// One call of the batch solver, as all its tiles share it.
+struct Batch {
+    const Model& model;
+    const Architecture& architecture;
+    const Samples& samples;
+    const Request& request;
+    Outcome& outcome;
+    size_t tapeBytes; ///< for each tile
+
+    bool differentiates() const { return request.gradient != Gradient::None; }
+    bool usesAdjoint() const { return model.experiment.training.gradient == GradientMethod::Adjoint; }
+    /// The segments, and one more piece for going on past them.
+    int pieces() const { return model.experiment.model.segments() + (request.until ? 1 : 0); }
+    int sampleAt(int position) const { return request.rows.empty() ? position : request.rows[position]; }
+};
+
+/// Takes one tile of samples through the model and back, in phases, so that a convoy of them can keep in step.
+/// It keeps its memory from tile to tile.
+class TileJob {
+public:
+    /// Once for each call of the batch solver.
+    void bind(const Batch& batch);
+    /// Loads the tile that starts at `first` in the request, and forms its first state.
+    void begin(int first, float* gradient);
+    void openPiece(int index);
+    /// Writes outputs and losses, and prepares the cotangent of the last state.
+    void finishForward();
+    void backpropagate();
+    void beginAdjoint();
+    /// From the cotangent of the first state to the rest of the gradient.
+    void finishGradient();
+
+    TileSolver& solver() { return solver_; }
+    Adjoint& adjoint() { return adjoint_; }
+    bool failed() const;
+
+private:
+    void loadSamples();
+    StepObserver* prepareObserver();
+    /// Writes one sample's outputs and its cotangents, and returns its loss.
+    double score(int lane, Lanes* outputs, Lanes* outputBar);
+    int labelAt(int lane) const;
+
+    const Batch* batch_ = nullptr;
+    NetScratch scratch_;
+    Binding binding_;
+    Entrance entrance_;
+    Dynamics dynamics_;
+    TileSolver solver_;
+    Tape tape_;
+    Adjoint adjoint_;
+    PathRecorder recorder_;
+
+    int first_ = 0;
+    int size_ = 0;
+    Rows inputs_;
+    Rows oneHot_;
+    Depths ends_{};
+    Rows readoutFrame_;
+    Rows readoutDeltas_;
+    Rows stateBar_;
+    Rows inputBar_;
+    Lanes endBar_{};
+};
+
+} // namespace odescope

@@ -1,0 +1,87 @@
+#include "core/train/trainer.h"
+
+#include "core/base/errors.h"
+#include "core/base/random.h"
+
+namespace odescope {
+
+TrainingData::TrainingData(const Model& model, const Dataset& dataset)
+    : samples(model.encoding.encode(dataset)),
+      split(splitRows(dataset, model.experiment.data.testFraction, model.experiment.seed)) {}
+
+std::string explainDivergence(SolveStatus failure, int step) {
+    const bool adjoint = failure == SolveStatus::AdjointDrifted;
+    return fmt::format("Training stopped after step {}: {}. The last good weights are kept. Try {}.", step,
+                       describe(failure),
+                       adjoint ? "backprop, or a tighter tolerance"
+                               : "a smaller learning rate, gradient clipping or standardized data");
+}
+
+Trainer::Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer)
+    : model_(std::move(model)), data_(std::move(data)),
+      optimizer_(std::move(optimizer)), lastGood_{model_.weights, optimizer_}, solver_(pool) {}
+
+void Trainer::setData(std::shared_ptr<const TrainingData> data) {
+    data_ = std::move(data);
+    shuffledEpoch_ = -1;
+}
+
+void Trainer::setExperiment(const Experiment& experiment) {
+    model_.experiment = experiment;
+    shuffledEpoch_ = -1;
+}
+
+/// A function of the seed and the step alone, so that resuming needs no further state.
+std::span<const int> Trainer::nextBatch() {
+    const std::vector<int>& rows = data_->split.train;
+    const int size = model_.experiment.training.batch;
+    if (rows.empty())
+        throw InputError("There are no rows to train on.");
+    if (size >= count(rows))
+        return rows;
+    const int batchesPerEpoch = count(rows) / size;
+    if (const int epoch = steps() / batchesPerEpoch; epoch != shuffledEpoch_) {
+        shuffled_ = rows;
+        Random(model_.experiment.seed, Stream::Batches, epoch).shuffle(shuffled_);
+        shuffledEpoch_ = epoch;
+    }
+    return std::span(shuffled_).subspan(static_cast<size_t>(steps() % batchesPerEpoch) * size, size);
+}
+
+void Trainer::restore() {
+    model_.weights = lastGood_.weights;
+    optimizer_ = lastGood_.optimizer;
+}
+
+Report Trainer::solve(const Request& request, const Outcome*& outcome) {
+    outcome = &solver_.solve(model_, data_->samples, request);
+    Report report{scoreOf(model_, data_->samples, *outcome, request.rows), outcome->failure()};
+    if (request.stop.stop_requested())
+        report.failure = SolveStatus::Cancelled;
+    else if (!report.failure && !std::isfinite(report.score.loss))
+        report.failure = SolveStatus::NotFinite;
+    if (report.failure && report.failure != SolveStatus::Cancelled)
+        restore();
+    return report;
+}
+
+Report Trainer::step(const std::stop_token& stop) {
+    const Outcome* outcome = nullptr;
+    Report report = solve({.rows = nextBatch(), .gradient = Gradient::OfScaledLoss, .stop = stop}, outcome);
+    if (report.failure)
+        return report;
+    lastGood_.weights = model_.weights;
+    lastGood_.optimizer = optimizer_;
+    if (!optimize(model_.experiment.training, outcome->gradient, model_.weights, optimizer_)) {
+        restore();
+        report.failure = SolveStatus::NotFinite;
+    }
+    return report;
+}
+
+Report Trainer::evaluate(std::span<const int> rows, const std::stop_token& stop) {
+    const Outcome* outcome = nullptr;
+    return rows.empty() ? Report{} : solve({.rows = rows, .stop = stop}, outcome);
+}
+
+} // namespace odescope

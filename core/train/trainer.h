@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/train/batch_solver.h"
+#include "core/train/optimizer.h"
+#include "core/train/score.h"
+
+namespace odescope {
+
+/// Encoded rows with their split.
+struct TrainingData {
+    Samples samples;
+    Split split;
+
+    TrainingData(const Model& model, const Dataset& dataset);
+};
+
+/// How a step or an evaluation went.
+struct Report {
+    Score score;
+    std::optional<SolveStatus> failure;
+};
+
+/// Why training stopped, and what to try.
+std::string explainDivergence(SolveStatus failure, int step);
+
+/// Trains one model, a step at a time, on the caller's thread and the pool's.
+class Trainer {
+public:
+    Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer = {});
+
+    const Model& model() const { return model_; }
+    const OptimizerState& optimizer() const { return optimizer_; }
+    const TrainingData& data() const { return *data_; }
+    int steps() const { return optimizer_.step; }
+
+    void setData(std::shared_ptr<const TrainingData> data);
+    /// The model's structure must stay as it is.
+    void setExperiment(const Experiment& experiment);
+
+    /// Scores the next batch and updates the weights. After a failure the weights are the last good ones.
+    Report step(const std::stop_token& stop = {});
+    /// Scores the given rows. If the present weights fail on them, it goes back to the last good ones.
+    Report evaluate(std::span<const int> rows, const std::stop_token& stop = {});
+
+private:
+    struct Memento {
+        std::vector<float> weights;
+        OptimizerState optimizer;
+    };
+
+    std::span<const int> nextBatch();
+    Report solve(const Request& request, const Outcome*& outcome);
+    void restore();
+
+    Model model_;
+    std::shared_ptr<const TrainingData> data_;
+    OptimizerState optimizer_;
+    Memento lastGood_;
+    BatchSolver solver_;
+    std::vector<int> shuffled_;
+    int shuffledEpoch_ = -1;
+};
+
+} // namespace odescope

@@ -1,0 +1,25 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+set(CMAKE_AUTOMOC ON)
+
+add_library(test_support STATIC support/fixtures.cpp support/reference_model.cpp)
+set_target_properties(test_support PROPERTIES AUTOMOC OFF)
+target_link_libraries(test_support PUBLIC odescope::core Qt6::Test nlohmann_json::nlohmann_json)
+set_source_files_properties(support/fixtures.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Each *_test.cpp of a folder is one Qt Test program.
+function(add_tests_in folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(source ${sources})
+        cmake_path(GET source STEM name)
+        add_executable(${name} ${source})
+        target_link_libraries(${name} PRIVATE test_support ${ARGN})
+        add_test(NAME ${folder}/${name} COMMAND ${name})
+        set_tests_properties(${folder}/${name} PROPERTIES
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=1500000;ODESCOPE=${PROJECT_BINARY_DIR}/odescope")
+    endforeach()
+endfunction()
+
+add_tests_in(core)
+if(ODESCOPE_WINDOW)
+    add_tests_in(app)
+endif()

@@ -1,0 +1,111 @@
+#include "core/base/random.h"
+#include "core/config/setting.h"
+#include "core/io/experiment_file.h"
+#include "core/io/model_file.h"
+#include "core/io/safetensors.h"
+#include "core/io/source.h"
+#include "tests/support/fixtures.h"
+
+#include <QTemporaryDir>
+
+#include <numeric>
+
+using namespace odescope;
+
+class FilesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyChoiceSurvivesItsText() {
+        for (const Setting& setting : schema())
+            for (const Choice& choice : setting.choices) {
+                const Experiment experiment = test::experimentWith({fmt::format("{}={}", setting.key, choice.name)});
+                QCOMPARE(choiceName(parseExperiment(experimentText(experiment)), setting.key), choice.name);
+            }
+    }
+
+    void mistakesInSettingsAreNamed() {
+        VERIFY_REFUSED(parseExperiment(R"({"model": {"ordr": {"degree": 2}}})"), "Did you mean \"model.order.degree\"");
+        VERIFY_REFUSED(parseExperiment(R"({"learning_rate": 1})"), "Did you mean \"training.learning_rate\"");
+        VERIFY_REFUSED(parseExperiment(R"({"solver": "rk4"})"), "Did you mean \"solver.method\"");
+        VERIFY_REFUSED(parseExperiment(R"({"seed": 1, "seed": 2})"), "twice");
+        VERIFY_REFUSED(parseExperiment("{\n\"seed\": 1,\n}"), "line 3");
+        VERIFY_REFUSED(parseExperiment(std::string(100'000, '[')), "nested");
+        VERIFY_REFUSED(test::experimentWith({"solver.method=rk5"}), "one of dopri5, tsit5");
+        VERIFY_REFUSED(test::experimentWith({"training.batch=0"}),
+                       "training.batch is 0, but must be a whole number from 1");
+        VERIFY_REFUSED(test::experimentWith({"training.batch=2.5"}), "whole number");
+        VERIFY_REFUSED(test::experimentWith({"model.field.hidden=[8,0]"}), "widths from 1");
+        VERIFY_REFUSED(openSource("anuli-zero"), "Did you mean \"annuli-zero\"");
+        VERIFY_REFUSED(test::referenceCase("plain", {"model.order.degree=2"}), "model.order.degree cannot be changed");
+    }
+
+    void weightsAreStoredRowMajor() {
+        Model model{
+            test::experimentWith({"task=regression", "model.inputs=2", "model.outputs=1", "model.field.hidden=[]",
+                                  "model.depth_variance.kind=concat", "model.output.kind=identity"}),
+            {defaultNames(2, 1, 0)},
+            {1, 2, 3, 4, 5, 6, 0, 0}};
+        const Tensor tensor = TensorFile::parse(serializeModel(model)).tensor("field.0.weight");
+        QVERIFY(tensor.shape == (std::vector<std::int64_t>{2, 3}));
+        QVERIFY(tensor.values<float>("") == (std::vector<float>{1, 2, 3, 4, 5, 6}));
+    }
+
+    void modelsReadBackWhole() {
+        for (const std::string& name : test::referenceCaseNames()) {
+            const Model model = test::referenceCase(name).model;
+            const Model again = parseModel(serializeModel(model));
+            QVERIFY(again.weights == model.weights && again.encoding == model.encoding);
+            QCOMPARE(experimentText(again.experiment), experimentText(model.experiment));
+        }
+    }
+
+    void aModelNamesItsTableByARelativePath() {
+        const QTemporaryDir folder;
+        const Path root = folder.path().toStdString();
+        std::filesystem::create_directory(root / "out");
+        writeAtomically(root / "pets.csv", "a,label\n1.5,cat\n2.5,dog\n");
+        writeModel(root / "out/m.safetensors", test::presetProblem((root / "pets.csv").string()).model);
+        QCOMPARE(parseModel(test::contentOf(root / "out/m.safetensors")).experiment.data.file, "../pets.csv");
+        QCOMPARE(test::presetProblem((root / "out/m.safetensors").string()).dataset.size(), 2);
+    }
+
+    void damagedModelsAreRefusedWithTheCause() {
+        const std::string bytes = serializeModel(test::referenceCase("combined").model);
+        const auto edited = [&](const auto& edit) {
+            TensorFile file = TensorFile::parse(bytes);
+            edit(file);
+            return file.serialize();
+        };
+        VERIFY_REFUSED(parseModel(bytes.substr(0, bytes.size() - 1)), "cut short");
+        VERIFY_REFUSED(parseModel("x0,x1\n1,2\n3,4\n"), "not a safetensors file");
+        VERIFY_REFUSED(parseModel(edited([](TensorFile& f) { f.metadata["format_version"] = "2"; })), "newer Odescope");
+        VERIFY_REFUSED(parseModel(edited([](TensorFile& f) { f.tensors.erase("depth.0.bias"); })),
+                       "depth.0.bias is missing");
+        VERIFY_REFUSED(parseModel(edited([](TensorFile& f) {
+                           f.tensors["input.0.weight"].shape = {3, 4};
+                       })),
+                       "shape [3, 4]");
+
+        const QTemporaryDir folder;
+        const Path path = folder.filePath("m.safetensors").toStdString();
+        Random random(2);
+        for (int round = 0; round < 300; ++round) {
+            std::string damaged = bytes;
+            damaged[random.below(2500)] = "0189-\"[]{},.e"[random.below(13)];
+            writeAtomically(path, damaged);
+            try {
+                QCOMPARE(readModel(path).weights.size(), test::referenceCase("combined").model.weights.size());
+            } catch (const InputError& error) {
+                VERIFY_CONTAINS(error.what(), "m.safetensors");
+            }
+        }
+    }
+
+    void aFailedWriteSaysWhy() {
+        QVERIFY_THROWS_EXCEPTION(JobError, writeAtomically(test::sourcePath("no/such/folder.txt"), "text"));
+    }
+};
+
+QTEST_APPLESS_MAIN(FilesTest)
+#include "files_test.moc"

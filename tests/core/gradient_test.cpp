@@ -1,0 +1,153 @@
+#include "core/base/random.h"
+#include "core/base/thread_pool.h"
+#include "core/config/refusal.h"
+#include "core/io/experiment_file.h"
+#include "core/model/architecture.h"
+#include "core/simd/targets.h"
+#include "core/train/batch_solver.h"
+#include "core/train/score.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/reference_model.h"
+
+using namespace odescope;
+
+namespace {
+
+template <class Enum>
+Enum anyOf(Random& random, int choices) {
+    return static_cast<Enum>(random.below(choices));
+}
+
+Widths oddWidths(Random& random, int mostLayers) {
+    Widths widths(random.below(mostLayers + 1));
+    for (int& width : widths)
+        width = 1 + 2 * random.below(6);
+    return widths;
+}
+
+Points randomPoints(Random& random, int points, int size) {
+    Points result(points, std::vector<double>(size));
+    for (std::vector<double>& point : result)
+        std::ranges::generate(point, [&] { return random.normal(); });
+    return result;
+}
+
+Experiment drawExperiment(Random& random) {
+    const auto coin = [&] { return random.below(2) == 1; };
+    Experiment e;
+    e.task = static_cast<Task>(1 + random.below(4));
+    e.solver = {anyOf<Method>(random, 6), anyOf<Control>(random, 2), 1e-6, 1e-6, 1 + random.below(4)};
+    e.training.gradient = anyOf<GradientMethod>(random, 2);
+    e.training.kinetic = coin() ? 0 : 0.3;
+    // The adjoint gives the gradient of the flow and not of the steps, so fixed steps must be fine ones.
+    if (e.training.gradient == GradientMethod::Adjoint && !e.solver.adaptive())
+        e.solver = {.method = Method::Rk4, .steps = 90};
+    const bool exact = !e.solver.adaptive() && e.training.gradient == GradientMethod::Backprop;
+
+    ModelSettings& m = e.model;
+    m.inputs = 1 + random.below(3);
+    m.outputs = e.task == Task::Tracking ? 2 : 1 + random.below(3);
+    // Differences cannot see past the kinks of ELU and ReLU, except where no quadrature or trace depends on them.
+    m.field = {FieldKind::Mlp, oddWidths(random, 2),
+               anyOf<Activation>(random, exact && e.task != Task::Density ? 5 : 3)};
+    m.variance = {anyOf<VarianceKind>(random, 4), anyOf<Basis>(random, 3), 1 + random.below(4), 1 + random.below(3)};
+    m.dataControl = coin();
+    m.depth = {DepthKind::Fixed, random.uniform(0.4, 1.3), oddWidths(random, 1)};
+    if (e.task == Task::Density) {
+        m.base = {randomPoints(random, m.outputs, m.inputs), random.uniform(0.5, 1.5)};
+        return e;
+    }
+    m.depth.kind = anyOf<DepthKind>(random, 2);
+    m.augmentation = {anyOf<AugmentationKind>(random, 3), random.below(3), oddWidths(random, 1), coin()};
+    m.order = {1 + random.below(3), random.below(3), coin()};
+    m.output = {anyOf<OutputKind>(random, 2), oddWidths(random, 1)};
+    if (e.task == Task::Tracking && coin()) {
+        e.data.curve = randomPoints(random, 3, 2);
+        e.data.curve.push_back(e.data.curve.front());
+    }
+    return e;
+}
+
+Model drawModel(Random& random) {
+    Model model;
+    do
+        model.experiment = drawExperiment(random);
+    while (refusalOf(model.experiment));
+    model.weights = initialWeights(model.experiment);
+    for (float& weight : model.weights)
+        weight += static_cast<float>(0.15 * random.normal());
+    return model;
+}
+
+Samples drawSamples(Random& random, const ModelSettings& model, int rows) {
+    Samples samples{{rows, model.inputs}, {rows, model.outputs}, std::vector<int>(rows)};
+    for (Grid<float>* grid : {&samples.inputs, &samples.targets})
+        std::ranges::generate(grid->values(), [&] { return static_cast<float>(random.normal()); });
+    std::ranges::generate(samples.labels, [&] { return random.below(model.outputs); });
+    return samples;
+}
+
+} // namespace
+
+/// Random combinations of all axes, against differences of an independent implementation in double.
+class GradientTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void matchesFiniteDifferences_data() {
+        QTest::addColumn<int>("seed");
+        for (int seed = 0; seed < 200; ++seed)
+            QTest::addRow("%d", seed) << seed;
+    }
+
+    void matchesFiniteDifferences() {
+        QFETCH(int, seed);
+        Random random(seed);
+        useSimdTarget(simdTargets()[seed % simdTargets().size()]);
+        const Model model = drawModel(random);
+        const Experiment& experiment = model.experiment;
+        const Samples samples =
+            drawSamples(random, experiment.model, seed % 5 == 0 ? 33 + 2 * random.below(4) : 1 + 2 * random.below(3));
+        // Some runs have room for the activations of only a step or two, or of none.
+        solver_.tapeBytes = size_t{1} << (seed % 3 == 0 ? 12 + random.below(6) : 26);
+        const Outcome& outcome = solver_.solve(model, samples, {.gradient = Gradient::OfLoss});
+        QVERIFY(!outcome.failure());
+
+        const bool converged = experiment.solver.adaptive() || experiment.training.gradient == GradientMethod::Adjoint;
+        const double tolerance = converged ? 2e-3 : 1e-4;
+        const std::vector<double> weights(model.weights.begin(), model.weights.end());
+        const double loss = test::referenceLoss(model, weights, samples, converged);
+        VERIFY_NEAR(scoreOf(model, samples, outcome).loss, loss, 0.1 * tolerance * (1 + std::abs(loss)));
+
+        const Architecture architecture(experiment);
+        for (const Part* part : architecture.parts()) {
+            if (!part->net.exists())
+                continue;
+            constexpr double nudge = 1e-6;
+            std::vector<double> up = weights;
+            std::vector<double> down = weights;
+            double slope = 0;
+            double norm = 0;
+            for (int i = part->offset; i < part->offset + part->size(); ++i) {
+                const double direction = random.normal();
+                up[i] += nudge * direction;
+                down[i] -= nudge * direction;
+                slope += direction * outcome.gradient[i];
+                norm = std::hypot(norm, outcome.gradient[i]);
+            }
+            const double difference = (test::referenceLoss(model, up, samples, converged) -
+                                       test::referenceLoss(model, down, samples, converged)) /
+                                      (2 * nudge);
+            QVERIFY2(std::abs(slope - difference) <= tolerance * (norm + 0.05),
+                     fmt::format("{}: {} against {} in {}", part->name, slope, difference, experimentText(experiment))
+                         .c_str());
+        }
+    }
+
+private:
+    ThreadPool pool_{2};
+    BatchSolver solver_{pool_};
+};
+
+QTEST_APPLESS_MAIN(GradientTest)
+#include "gradient_test.moc"

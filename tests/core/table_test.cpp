@@ -1,0 +1,151 @@
+#include "core/base/random.h"
+#include "core/io/table_columns.h"
+#include "core/io/table_import.h"
+#include "tests/support/fixtures.h"
+
+#include <QTemporaryDir>
+
+using namespace odescope;
+
+namespace {
+
+Dataset imported(std::string_view text, const Names& assignments = {}) {
+    return importTable(Table(text), test::experimentWith(assignments)).dataset;
+}
+
+constexpr std::string_view clean = "a,b,label\n0.5,-1200.25,cat\n1.5,2,dog\n2.25,3e-2,cat\n-4,7,dog\n";
+
+} // namespace
+
+class TableTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void readsACleanTable() {
+        const Dataset dataset = imported(clean);
+        QVERIFY(dataset.names == (ColumnNames{{"a", "b"}, {"label"}, {"cat", "dog"}}));
+        QVERIFY(
+            std::ranges::equal(dataset.inputs.values(), std::array{0.5, -1200.25, 1.5, 2.0, 2.25, 0.03, -4.0, 7.0}));
+        QVERIFY(dataset.labels == (std::vector{0, 1, 0, 1}));
+    }
+
+    void otherWaysToSaveItGiveTheSameRows_data() {
+        QTest::addColumn<QString>("text");
+        QTest::newRow("German Excel")
+            << "sep=;\r\na;b;label\r\n0,5;-1.200,25;cat\r\n1,5;2;dog\r\n2,25;3E-02;cat\r\n-4;7;dog\r\n;;\r\n";
+        QTest::newRow("title")
+            << "My pets,,\nWeighed in May\n\na,b,LABEL\n.5,\"-1,200.25\",cat\n\n+1.5,2,Dog\n2.25,0.03,cat\n−4,7, dog ";
+        QTest::newRow("pandas") << ",label,a,b\n0,cat,0.5,-1200.25\n1,dog,1.5,2.0\n2,cat,2.25,0.03\n3,dog,-4.0,7.0\n";
+        QTest::newRow("pandas, bare") << "0,1,2\n0.5,-1200.25,0\n1.5,2,1\n2.25,0.03,0\n-4,7,1\n";
+        QTest::newRow("R") << "\"a\" \"b\" \"kind\"\n\"1\" 0.5 -1200.25 \"cat\"\n\"2\" 1.5 2 \"dog\"\n\"3\" 2.25 0.03 "
+                              "\"cat\"\n\"4\" -4 7 \"dog\"\n";
+        QTest::newRow("numpy") << "# a b label\n5e-01 -1.20025e+03 0.0e+00\n1.5e+00 2e+00 1.0e+00\n2.25e+00 3e-02 "
+                                  "0.0e+00\n-4e+00  7e+00 1.0e+00\n";
+        QTest::newRow("no header") << "cat\t0.5\t-1200.25\rdog\t1.5\t2\rcat\t2.25\t0.03\rdog\t-4\t7\r";
+        QTest::newRow("other script") << "长, 宽, 类\n0.5, -1200.25, 狗\n1.5, 2, 猫\n2.25, 0.03, 狗\n-4, 7, 猫\n";
+    }
+
+    void otherWaysToSaveItGiveTheSameRows() {
+        QFETCH(QString, text);
+        const Dataset dataset = imported(text.toStdString());
+        QVERIFY(dataset.inputs == imported(clean).inputs);
+        QVERIFY(dataset.labels == imported(clean).labels);
+    }
+
+    void readsUtf16AndRefusesOtherEncodings() {
+        const QTemporaryDir folder;
+        const Path path = folder.filePath("table.csv").toStdString();
+        const QString text = QChar(QChar::ByteOrderMark) + QString::fromUtf8(clean.data());
+        for (const QByteArray& bytes :
+             {text.toUtf8(), QByteArray(reinterpret_cast<const char*>(text.utf16()), 2 * text.size())}) {
+            writeAtomically(path, bytes.toStdString());
+            QVERIFY(importTable(Table::read(path), {}).dataset == imported(clean));
+        }
+        writeAtomically(path, "gr\xf6sse,label\n1,a\n");
+        VERIFY_REFUSED(Table::read(path), "not UTF-8");
+    }
+
+    void faultsAreNamedWithTheirPlace() {
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n\n3,,y\n"), "missing at line 4, column \"b\"");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4\n5,6,y\n"), "missing at line 3, column \"label\"");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4kg,y\n5,6,y\n"), "line 3, column \"b\", \"4kg\"");
+        VERIFY_REFUSED(imported("a,b,label\n1,inf,x\n3,4,y\n5,6,y\n"), "line 2, column \"b\", \"inf\"");
+        VERIFY_REFUSED(imported("a;label\n1,234;x\n5,678;y\n"), "decimal or a number of thousands");
+        VERIFY_REFUSED(imported("a;label\n1,5;x\n5.5;y\n"), "another decimal mark");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4,y,9\n5,6,y\n"), "Line 3 has 4 cells");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4,\"y\n5,6,y\n"), "line 3 is never closed");
+        VERIFY_REFUSED(imported("a,a,label\n1,2,x\n3,4,y\n"), "Two columns");
+        VERIFY_REFUSED(imported("a,b,label\n"), "no rows");
+        VERIFY_REFUSED(imported(clean, {"data.target=lable"}), "The nearest is \"label\"");
+    }
+
+    void infersTheTaskUnlessItIsSet() {
+        std::string text = "size,colour,price\n";
+        for (int row = 0; row < 30; ++row)
+            text += fmt::format("{},{},{}\n", row % 3, row % 2 == 0 ? "red" : "blue", 100 + row);
+        const Dataset prices = imported(text, {"data.target=price"});
+        QVERIFY(prices.hasTargets());
+        QVERIFY(prices.names.inputs == (Names{"size", "colour=blue", "colour=red"}));
+        QVERIFY(std::ranges::equal(prices.inputs.row(2), std::array{2.0, 0.0, 1.0}));
+        QVERIFY(imported(text, {"data.target=size"}).hasClasses());
+        QVERIFY(imported(text, {"data.target=size", "task=regression"}).hasTargets());
+        QVERIFY(imported("x0,x1\n1.5,2\n3,4.5\n").names.targets.empty());
+        QCOMPARE(imported("x0,y0,y1\n1,2,3\n4,5,6\n").targets.columns(), 2);
+    }
+
+    void aModelFindsItsColumnsByName() {
+        const Model model = createModel({}, imported(clean));
+        const Dataset matched = matchTable(Table("Label;extra;B;A\nDOG;x;7;-4\n"), model, Answers::Needed);
+        QVERIFY(std::ranges::equal(matched.inputs.values(), std::array{-4.0, 7.0}));
+        QCOMPARE(matched.labels[0], 1);
+        QCOMPARE(matchTable(Table("1.5,2\n"), model, Answers::Ignored).inputs(0, 1), 2.0);
+        VERIFY_REFUSED(matchTable(Table("a,c\n1,2\n"), model, Answers::Ignored), "no column \"b\"");
+        VERIFY_REFUSED(matchTable(Table("a,b,label\n1,2,emu\n"), model, Answers::Needed), "\"emu\" is none");
+    }
+
+    void scalingIsFittedOnTrainingRowsAndKeepsTinySpreads() {
+        Dataset dataset{defaultNames(3, 1, 0), {}, {}, {}};
+        for (int row = 0; row < 100; ++row) {
+            dataset.inputs.append(std::array{1.7e9 + row, 1e-6 * row, 0.1});
+            dataset.targets.append(std::array{1.0 * row});
+        }
+        const Experiment experiment = test::experimentWith({"data.standardize=true"});
+        const Encoding encoding = createModel(experiment, dataset).encoding;
+        const Samples samples = encoding.encode(dataset);
+        VERIFY_NEAR(samples.inputs(99, 0), 1.7, 0.1);
+        VERIFY_NEAR(samples.inputs(99, 1), samples.inputs(99, 0), 1e-5);
+        QCOMPARE(samples.inputs(99, 2), 0.0F);
+        dataset.inputs(splitRows(dataset, 0.2, 0).test[0], 0) = 0;
+        QVERIFY(createModel(experiment, dataset).encoding == encoding);
+    }
+
+    void writtenTablesReadBackAndHoldNoFormulas() {
+        Dataset dataset = imported("a,b,label\n0.1,1e-7,w\n3,4,x\n5,6,y\n7,8,z\n");
+        dataset.names.classes = {"50%_a", "<b>&\"", "=1+1", "猫"};
+        const std::string text = datasetCsv(dataset);
+        VERIFY_CONTAINS(text, ",'=1+1\n");
+        QVERIFY(imported(text) == dataset);
+    }
+
+    void damagedTablesAreReadOrRefusedButNeverCrash() {
+        Random random(5);
+        int refused = 0;
+        for (int round = 0; round < 5000; ++round) {
+            std::string text(clean);
+            constexpr std::string_view alphabet = ",;\t \n\r\"#.-e0a'=";
+            for (int edits = 1 + random.below(8); edits > 0 && !text.empty(); --edits)
+                text.replace(random.below(count(text)), random.below(6), random.below(3),
+                             alphabet[random.below(count(alphabet))]);
+            try {
+                const Dataset dataset = imported(text);
+                QVERIFY(dataset.size() > 0 && dataset.inputs.columns() == count(dataset.names.inputs));
+            } catch (const InputError&) {
+                ++refused;
+            }
+        }
+        QVERIFY(refused > 500 && refused < 4900);
+    }
+};
+
+QTEST_APPLESS_MAIN(TableTest)
+#include "table_test.moc"

@@ -1,0 +1,162 @@
+#include "core/base/thread_pool.h"
+#include "core/run/run.h"
+#include "core/run/training_job.h"
+#include "tests/support/fixtures.h"
+
+using namespace odescope;
+
+namespace {
+
+TrainingResult train(const test::Problem& problem, int threads = 2) {
+    ThreadPool pool(threads);
+    return trainToEnd(problem.model, problem.dataset, pool);
+}
+
+SharedSnapshot settled(const Run& run) {
+    while (!run.status().settled)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return run.status().latest;
+}
+
+} // namespace
+
+class TrainingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void optimizersFollowPyTorch() {
+        // Two steps from the weight 1 with the gradients 0.5 and −2, learning rate 0.1 and weight decay 0.1.
+        for (const auto& [kind, expected] :
+             {std::pair(OptimizerKind::Adam, 0.9494105), std::pair(OptimizerKind::AdamW, 0.9370504),
+              std::pair(OptimizerKind::Sgd, 1.1306)}) {
+            const TrainingSettings training{
+                .optimizer = kind, .learningRate = 0.1, .weightDecay = 0.1, .schedule = Schedule::Constant, .clip = 0};
+            std::array weights{1.0F};
+            OptimizerState state;
+            for (const float gradient : {0.5F, -2.0F})
+                QVERIFY(optimize(training, {&gradient, 1}, weights, state));
+            VERIFY_NEAR(weights[0], expected, 1e-6);
+        }
+    }
+
+    void clippingAndTheScheduleScaleTheStep() {
+        const TrainingSettings training{.steps = 4, .optimizer = OptimizerKind::Sgd, .learningRate = 1, .clip = 1};
+        std::array weights{0.0F, 0.0F};
+        OptimizerState state{.step = 2};
+        optimize(training, std::array{30.0F, 40.0F}, weights, state);
+        VERIFY_NEAR(weights[0], -0.3, 1e-6);
+        VERIFY_NEAR(weights[1], -0.4, 1e-6);
+        QCOMPARE(learningRateAt(training, 4), 1.0);
+    }
+
+    void anyThreadCountGivesTheSameBits() {
+        for (const Names& variant : {Names{},
+                                     {"solver.control=batch"},
+                                     {"training.gradient=adjoint", "solver.control=batch"},
+                                     {"solver.method=rk4", "model.depth_variance.kind=galerkin"}}) {
+            test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=6", "training.batch=333"});
+            problem.model = createModel(test::experimentWith(variant, problem.model.experiment), problem.dataset);
+            const std::vector<float> alone = train(problem, 1).model.weights;
+            QVERIFY(alone != problem.model.weights);
+            for (const int threads : {2, 5})
+                QVERIFY(train(problem, threads).model.weights == alone);
+        }
+    }
+
+    void divergenceKeepsTheLastGoodWeights() {
+        const test::Problem problem =
+            test::presetProblem("reflection-zero", {"training.optimizer=sgd", "training.learning_rate=1e3",
+                                                    "training.clip=0", "model.field.activation=softplus"});
+        const TrainingResult result = train(problem);
+        QVERIFY(result.failure);
+        QVERIFY(result.steps < 20 && std::isfinite(result.test.loss));
+        VERIFY_CONTAINS(explainDivergence(*result.failure, result.steps), "smaller learning rate");
+
+        Run run(problem.model, std::make_shared<Dataset>(problem.dataset), 1);
+        run.play();
+        QVERIFY(settled(run)->model.weights == result.model.weights);
+        VERIFY_CONTAINS(run.status().problem, "last good weights");
+    }
+
+    void trackingLossesNeverGoBelowZero() {
+        const TrainingResult result = train(test::presetProblem(
+            "tracking-circle", {"training.steps=400", "solver.control=batch", "data.noise=0", "training.batch=8"}));
+        for (const MetricsRow& row : result.metrics)
+            QVERIFY(row.batch.loss >= 0);
+        VERIFY_BELOW(result.test.loss, 0.01);
+    }
+
+    void aTrainedDensityIntegratesToOneForEachClass() {
+        const test::Problem problem = test::presetProblem(
+            "density-moons", {"model.data_control=true", "training.steps=120", "data.standardize=true"});
+        const TrainingResult result = train(problem);
+        VERIFY_BELOW(result.test.loss, 1.5);
+        constexpr double cell = 0.08;
+        ThreadPool pool(2);
+        BatchSolver solver(pool);
+        for (const int label : {0, 1}) {
+            Dataset grid;
+            for (int i = 0; i < 100 * 100; ++i) {
+                const std::div_t at = std::div(i, 100);
+                grid.inputs.append(std::array{cell * (at.rem - 50), cell * (at.quot - 50)});
+                grid.labels.push_back(label);
+            }
+            double mass = 0;
+            for (const float logDensity :
+                 solver.solve(result.model, result.model.encoding.encode(grid)).outputs.values())
+                mass += std::exp(logDensity) * cell * cell;
+            VERIFY_NEAR(mass, 1, 0.01);
+        }
+    }
+
+    void aPausedAndResumedRunMatchesAnUnbrokenOne() {
+        const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=40"});
+        const std::vector<float> unbroken = train(problem).model.weights;
+        Run run(problem.model, std::make_shared<Dataset>(problem.dataset), 2);
+        for (int i = 0; i < 3; ++i)
+            run.stepOnce();
+        QCOMPARE(settled(run)->step(), 3);
+        run.play();
+        QVERIFY(settled(run)->model.weights == unbroken);
+        QCOMPARE(run.metrics().size(), 40);
+
+        History past = run.history();
+        past.cutAfter(17);
+        Run branch(past, 1);
+        branch.play();
+        QVERIFY(settled(branch)->model.weights == unbroken);
+        branch.play();
+        QCOMPARE(settled(branch)->step(), 80);
+    }
+
+    void historyIsThinnedEvenlyWithinItsBudget() {
+        const test::Problem problem = test::presetProblem("annuli-plain");
+        const auto dataset = std::make_shared<Dataset>(problem.dataset);
+        History history{.budget = 2U << 20U};
+        for (int step = 0; step < 100'000; ++step) {
+            history.add(MetricsRow{.step = step + 1});
+            if (history.wants(step))
+                history.add(std::make_shared<Snapshot>(Snapshot{problem.model, {.step = step}, dataset}));
+        }
+        VERIFY_BELOW(history.bytes(), history.budget);
+        VERIFY_BELOW(history.metrics.size(), History::mostRows);
+        QCOMPARE(history.metrics.back().step, 100'000);
+        for (const int step : {0, 31'000, 99'999})
+            VERIFY_NEAR(history.at(step)->step(), step, 2500);
+    }
+
+    void theSplitIsStratifiedAndStableUnderDrawing() {
+        Dataset dataset = test::presetProblem("annuli-plain", {"data.classes=4"}).dataset;
+        const Split before = splitRows(dataset, 0.2, 3);
+        for (int label = 0; label < 4; ++label)
+            VERIFY_NEAR(std::ranges::count(dataset.pick(before.test).labels, label), 50, 1);
+        dataset.inputs.append(std::array{0.0, 0.0});
+        dataset.labels.push_back(2);
+        QVERIFY(std::ranges::includes(splitRows(dataset, 0.2, 3).test, before.test));
+        QVERIFY(splitRows(dataset, 0.2, 4).test != before.test);
+        QVERIFY(splitRows(dataset, 0, 3).test.empty());
+    }
+};
+
+QTEST_APPLESS_MAIN(TrainingTest)
+#include "training_test.moc"

@@ -1,0 +1,189 @@
+#include "tests/support/reference_model.h"
+
+#include "core/model/architecture.h"
+#include "core/model/curve.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace odescope::test {
+namespace {
+
+using Vector = std::vector<double>;
+using std::numbers::pi;
+
+Vector joined(Vector a, const Vector& b) {
+    a.insert(a.end(), b.begin(), b.end());
+    return a;
+}
+
+Vector plus(Vector a, double factor, const Vector& b) {
+    for (size_t i = 0; i < a.size(); ++i)
+        a[i] += factor * b[i];
+    return a;
+}
+
+double activated(Activation activation, double u) {
+    const std::array values{std::tanh(u), std::log1p(std::exp(u)), u / (1 + std::exp(-u)), u > 0 ? u : std::expm1(u),
+                            std::max(u, 0.0)};
+    return values[static_cast<int>(activation)];
+}
+
+class OneSample {
+public:
+    OneSample(const Model& model, const Architecture& architecture, const Vector& weights, Vector x, int label)
+        : experiment_(model.experiment), model_(experiment_.model), parts_(architecture), weights_(weights),
+          x_(std::move(x)), label_(label), size_(model_.stateSize()) {}
+
+    double loss(std::span<const float> target, bool converged) const {
+        const double span = model_.depth.span;
+        const double end =
+            model_.adaptiveDepth() ? span * std::log1p(std::exp(net(parts_.depth, x_)[0])) / std::numbers::ln2 : span;
+        Vector state = joined(start(), {0, 0, 0});
+        const int segments = model_.segments();
+        const int steps = converged ? 48 : experiment_.solver.steps;
+        for (int segment = 0; segment < segments && span * segment / segments < end; ++segment) {
+            const double from = span * segment / segments;
+            const double to = segment + 1 == segments ? end : std::min(end, span * (segment + 1) / segments);
+            // Polynomial bases have a kink at the span, which a converged solve must not step over.
+            const double kink = converged ? std::clamp(span, from, to) : to;
+            for (const auto& [a, b] : {std::pair(from, kink), std::pair(kink, to)})
+                for (int i = 0; i < steps && a < b; ++i)
+                    state = step(converged ? Method::Rk4 : experiment_.solver.method, segment, a + (b - a) * i / steps,
+                                 (b - a) / steps, state);
+        }
+        return terminalLoss(state, target, end) + experiment_.training.kinetic * state[size_ + 2];
+    }
+
+private:
+    Vector net(const Part& part, Vector values, const Vector& mix = {1}) const {
+        for (const Net::Layer& layer : part.net.layers()) {
+            Vector next(layer.outputs);
+            for (int j = 0; j < count(mix); ++j) {
+                const double* set = &weights_[part.offset + j * part.net.parameterCount()];
+                for (int o = 0; o < layer.outputs && mix[j] != 0; ++o) {
+                    next[o] += mix[j] * set[layer.bias + o];
+                    for (int i = 0; i < layer.inputs; ++i)
+                        next[o] += mix[j] * set[layer.weights + o * layer.inputs + i] * values[i];
+                }
+            }
+            if (&layer != &part.net.layers().back())
+                for (double& value : next)
+                    value = activated(model_.field.activation, value);
+            values = next;
+        }
+        return values;
+    }
+
+    Vector start() const {
+        Vector q = x_;
+        if (parts_.input.net.exists())
+            q = joined(model_.augmentation.keepInput ? x_ : Vector{}, net(parts_.input, x_));
+        q.resize(model_.positionSize());
+        if (parts_.start.net.exists())
+            q = joined(q, net(parts_.start, x_));
+        q.resize(size_);
+        return q;
+    }
+
+    Vector field(int segment, double s, Vector z) const {
+        z.resize(size_);
+        Vector oneHot(model_.outputs);
+        oneHot[label_] = 1;
+        if (model_.dataControl)
+            z = joined(z, experiment_.task == Task::Density ? oneHot : x_);
+        if (model_.variance.kind == VarianceKind::Concat)
+            z.push_back(s);
+        Vector mix(parts_.field.sets);
+        mix[segment] = 1;
+        const double u = s / model_.depth.span;
+        const double t = 2 * std::clamp(u, 0.0, 1.0) - 1;
+        for (int j = 1; j < count(mix) && model_.variance.kind == VarianceKind::Galerkin; ++j) {
+            const std::array values{j % 2 == 1 ? std::cos(pi * (j + 1) * u) : std::sin(pi * j * u),
+                                    std::cos(j * std::acos(t)), std::legendre(j, t)};
+            mix[j] = values[static_cast<int>(model_.variance.basis)];
+        }
+        return net(parts_.field, z, mix);
+    }
+
+    Vector readout(Vector z) const {
+        z.resize(parts_.output.net.exists() ? size_ : model_.outputs);
+        return net(parts_.output, z);
+    }
+
+    /// The state is z, then the integrals of the trace, the tracking error and the squared field.
+    Vector slope(int segment, double s, const Vector& state) const {
+        const Vector f = field(segment, s, state);
+        Vector result = f;
+        result.resize(state.size());
+        const int k = model_.higherOrderSize();
+        for (int level = 0; model_.order.degree > 1 && level < model_.order.degree; ++level)
+            for (int i = 0; i < k; ++i)
+                result[level == 0 ? i : count(f) + (level - 1) * k + i] =
+                    level + 1 == model_.order.degree ? f[i] : state[count(f) + level * k + i];
+        for (int d = 0; d < size_ && experiment_.task == Task::Density; ++d) {
+            Vector unit(state.size());
+            unit[d] = 1e-4;
+            result[size_] +=
+                (field(segment, s, plus(state, 1, unit))[d] - field(segment, s, plus(state, -1, unit))[d]) / 2e-4;
+        }
+        for (int d = 0; d < model_.outputs && experiment_.task == Task::Tracking; ++d)
+            result[size_ + 1] +=
+                std::pow(readout(state)[d] - curveAt(experiment_.data.curve, model_.depth.span, s, d).value, 2);
+        for (const double value : f)
+            result[size_ + 2] += value * value;
+        return result;
+    }
+
+    Vector step(Method method, int segment, double s, double h, const Vector& z) const {
+        const Vector a = slope(segment, s, z);
+        if (method == Method::Euler)
+            return plus(z, h, a);
+        const Vector b = slope(segment, s + h / 2, plus(z, h / 2, a));
+        if (method == Method::Midpoint)
+            return plus(z, h, b);
+        const Vector c = slope(segment, s + h / 2, plus(z, h / 2, b));
+        const Vector d = slope(segment, s + h, plus(z, h, c));
+        return plus(plus(plus(plus(z, h / 6, a), h / 3, b), h / 3, c), h / 6, d);
+    }
+
+    double terminalLoss(const Vector& state, std::span<const float> target, double end) const {
+        if (experiment_.task == Task::Tracking)
+            return state[size_ + 1] / end;
+        double sum = 0;
+        if (experiment_.task == Task::Density) {
+            const double deviation = model_.base.deviation;
+            for (int d = 0; d < size_; ++d)
+                sum += std::pow((state[d] - model_.base.means[label_][d]) / deviation, 2) / 2 +
+                       std::log(deviation * std::sqrt(2 * pi));
+            return sum - state[size_];
+        }
+        const Vector y = readout(state);
+        for (int c = 0; c < count(y); ++c)
+            sum += experiment_.task == Task::Regression ? std::pow(y[c] - target[c], 2) / count(y) : std::exp(y[c]);
+        return experiment_.task == Task::Regression ? sum : std::log(sum) - y[label_];
+    }
+
+    const Experiment& experiment_;
+    const ModelSettings& model_;
+    const Architecture& parts_;
+    const Vector& weights_;
+    Vector x_;
+    int label_;
+    int size_;
+};
+
+} // namespace
+
+double referenceLoss(const Model& model, const std::vector<double>& weights, const Samples& samples, bool converged) {
+    const Architecture architecture(model.experiment);
+    double sum = 0;
+    for (int row = 0; row < samples.size(); ++row) {
+        const std::span<const float> x = samples.inputs.row(row);
+        sum += OneSample(model, architecture, weights, {x.begin(), x.end()}, samples.labels[row])
+                   .loss(samples.targets.row(row), converged);
+    }
+    return sum / samples.size();
+}
+
+} // namespace odescope::test
