@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(odescope ${sources})
-target_link_libraries(odescope PRIVATE odescope::core CLI11::CLI11)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS ODESCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(odescope PRIVATE odescope_ui CLI11::CLI11)
+set_source_files_properties(main.cpp commands/window.cpp PROPERTIES COMPILE_DEFINITIONS ODESCOPE_VERSION="${PROJECT_VERSION}")
 set_target_properties(odescope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -32,6 +32,11 @@ public:
         onTable(computing("evaluate", "Print a model's loss on a table", [this] {
             return commands::evaluate(solve_, common_);
         }))->add_option("--gradient", solve_.gradient, "A safetensors file for the gradient of the loss");
+        addFigure();
+        fromModel(computing("export", "Write a model for other programs",
+                            [this] { return commands::exportTo(export_, common_); }),
+                  export_, ".onnx, .py or .safetensors");
+        addStudy();
     }
 
     int run(int argc, char** argv) {
@@ -44,7 +49,7 @@ public:
             throw InputError("\"{}\" is one argument too many.", file_);
         if (!simd_.empty())
             useSimdTarget(simd_);
-        return action_ ? action_() : 0;
+        return action_ ? action_() : commands::window(file_, 1, argv);
     }
 
 private:
@@ -66,6 +71,54 @@ private:
         return command;
     }
 
+    static CLI::App* fromModel(CLI::App* command, commands::ExportOptions& options, const std::string& formats) {
+        command->add_option("MODEL", options.model, "A model or a workspace")->required();
+        command->add_option("--out", options.out, "The file to write: " + formats)->required();
+        command->add_option("--step", options.step, "Of a workspace, the last kept weights up to this step")
+            ->check(CLI::NonNegativeNumber);
+        return command;
+    }
+
+    void addFigure() {
+        CLI::App* command = fromModel(
+            computing("figure", "Draw a view to a file", [this] { return commands::figure(figure_, common_); }),
+            figure_, ".png, .svg, .pdf, .gif, .mp4, or .csv for its numbers");
+        command
+            ->add_option("--view", figure_.view,
+                         "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check or "
+                         "readout; several with commas; or all, for the whole arrangement")
+            ->required();
+        command->add_option("--data", figure_.data, "A table to show, in place of the model's own data");
+        command->add_option("--depth", figure_.depth, "The depth s; the end by default")->check(CLI::NonNegativeNumber);
+        command->add_option("--size", figure_.size, "WIDTHxHEIGHT, in pixels at 96 dpi");
+        command->add_option("--dpi", figure_.dpi, "The resolution; 96 by default")->check(CLI::Range(24, 2400));
+        command->add_option("--type-scale", figure_.typeScale, "The size of type and lines; 1 by default")
+            ->check(CLI::Range(0.3, 6.0));
+        command->add_flag("--dark", figure_.dark, "Use the dark theme");
+        command->add_flag("--no-caption", figure_.bare, "Leave the caption out");
+        command->add_option("--animate", figure_.motion, "What moves in a .gif or .mp4")
+            ->check(CLI::IsMember({"depth", "training", "turn"}));
+        command->add_option("--seconds", figure_.seconds, "The length of an animation; 4 by default")
+            ->check(CLI::Range(0.1, 120.0));
+    }
+
+    void addStudy() {
+        CLI::App* command =
+            computing("study", "Train variants over seeds", [this] { return commands::study(study_, common_); });
+        command->add_option("SOURCE", study_.source, "A preset, an experiment, a CSV file, or a model for its settings")
+            ->required();
+        command->add_option("--out", study_.out, "The folder for the table, the curves and the runs")->required();
+        command
+            ->add_option("--variants", study_.variants,
+                         "Of plain, zero, input-layer, second-order, data-control, adaptive-depth, concat, galerkin "
+                         "and stacked; the first five by default")
+            ->delimiter(',');
+        command->add_option("--sweep", study_.sweep, "A setting and its values")->type_name("KEY=VALUE,VALUE,...");
+        command->add_option("--seeds", study_.seeds, "The number of seeds; 5 by default");
+        command->add_flag("--match-parameters", study_.matchParameters,
+                          "Size each field so that all variants have about as many parameters as the first");
+    }
+
     CLI::App* onTable(CLI::App* command) {
         command->add_option("MODEL", solve_.model, "A .safetensors model")->required();
         command->add_option("DATA", solve_.data, "A CSV table")->required();
@@ -79,6 +132,9 @@ private:
     commands::Common common_;
     commands::TrainOptions train_;
     commands::ModelAndData solve_;
+    commands::FigureOptions figure_;
+    commands::ExportOptions export_;
+    commands::StudyOptions study_;
 };
 
 } // namespace

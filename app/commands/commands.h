@@ -2,6 +2,8 @@
 
 #include "core/config/experiment.h"
 
+#include <limits>
+
 /// The subcommands. Each returns its exit status, or throws InputError or JobError.
 namespace odescope::commands {
 
@@ -23,6 +25,38 @@ struct ModelAndData {
     std::string gradient;
 };
 
+struct ExportOptions {
+    std::string model;
+    std::string out;
+    int step = std::numeric_limits<int>::max();
+};
+
+struct FigureOptions : ExportOptions {
+    std::string view;
+    std::string data;
+    std::optional<double> depth;
+    std::string size;
+    double dpi = 96;
+    double typeScale = 1;
+    bool dark = false;
+    bool bare = false;
+    std::string motion = "depth";
+    double seconds = 4;
+};
+
+struct StudyOptions {
+    std::string source;
+    std::string out;
+    Names variants;
+    std::string sweep;
+    int seeds = 5;
+    bool matchParameters = false;
+};
+
+int window(const std::string& file, int argc, char** argv);
+int figure(const FigureOptions& options, const Common& common);
+int exportTo(const ExportOptions& options, const Common& common);
+int study(const StudyOptions& options, const Common& common);
 int presets();
 int settings();
 int train(const TrainOptions& options, const Common& common);

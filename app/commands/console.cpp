@@ -1,7 +1,9 @@
 #include "app/commands/console.h"
 
 #include "core/base/errors.h"
+#include "core/io/model_file.h"
 #include "core/io/source.h"
+#include "ui/document/workspace.h"
 
 #include <atomic>
 #include <cmath>
@@ -46,10 +48,18 @@ void printNote(std::string_view text) {
     fmt::print(stderr, "{}\n", text);
 }
 
-Model openModel(const std::string& path, const Names& assignments) {
-    if (extensionOf(path) != ".safetensors")
-        throw InputError("{} is not a model: its name must end in .safetensors.", path);
-    return *openSource(path, assignments).model;
+Model openModel(const std::string& path, const Names& assignments, int step) {
+    if (extensionOf(path) != ".odescope")
+        return withAssignments(readModel(path), assignments);
+    const Workspace workspace = readWorkspace(path);
+    return withAssignments(workspace.runs[workspace.selected].history.at(step)->model, assignments);
+}
+
+void requireApart(const std::string& output, const Names& inputs) {
+    std::error_code ignored;
+    for (const std::string& input : inputs)
+        if (std::filesystem::equivalent(output, input, ignored))
+            throw InputError("Writing {} would replace an input of this command.", output);
 }
 
 ProgressBar::ProgressBar() : enabled_(isatty(fileno(stderr)) != 0) {}

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <initializer_list>
+#include <limits>
 #include <stop_token>
 #include <string_view>
 #include <thread>
@@ -17,8 +18,10 @@ void printFigures(std::initializer_list<std::pair<std::string_view, double>> fig
 /// To standard error.
 void printNote(std::string_view text);
 
-/// The model in the file, with the settings of `--set`.
-Model openModel(const std::string& path, const Names& assignments);
+/// The model in the file, with the settings of `--set`. Of a workspace, it is the selected run's at `step`.
+Model openModel(const std::string& path, const Names& assignments, int step = std::numeric_limits<int>::max());
+/// Throws InputError if writing `output` would replace one of the inputs.
+void requireApart(const std::string& output, const Names& inputs);
 
 /// A bar on standard error, if that is a terminal.
 class ProgressBar {

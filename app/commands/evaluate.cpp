@@ -12,10 +12,7 @@ namespace odescope::commands {
 int evaluate(const ModelAndData& options, const Common& common) {
     const Model model = openModel(options.model, common.assignments);
     const Samples samples = model.encoding.encode(readTableFor(options.data, model, Answers::Needed));
-    std::error_code ignored;
-    if (std::filesystem::equivalent(options.gradient, options.model, ignored) ||
-        std::filesystem::equivalent(options.gradient, options.data, ignored))
-        throw InputError("--gradient would replace {}, which is an input.", options.gradient);
+    requireApart(options.gradient, {options.model, options.data});
 
     ThreadPool pool(common.threads);
     BatchSolver solver(pool);

@@ -6,6 +6,7 @@
 namespace odescope::limits {
 
 inline constexpr std::int64_t fileBytes = 1LL << 30;
+inline constexpr std::int64_t workspaceBytes = 4LL << 30;
 inline constexpr std::int64_t jsonBytes = 16LL << 20;
 inline constexpr int jsonNesting = 32;
 inline constexpr int rows = 20'000'000;

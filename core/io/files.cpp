@@ -63,6 +63,14 @@ void writeAtomically(const Path& path, std::string_view bytes) {
         throw JobError("Cannot write {}: {}.", path.string(), file.errorString().toStdString());
 }
 
+Path unusedBeside(const Path& path, std::string_view extension) {
+    Path candidate = Path(path).replace_extension(extension);
+    std::error_code ignored;
+    for (int number = 2; std::filesystem::exists(candidate, ignored); ++number)
+        candidate.replace_filename(fmt::format("{}-{}{}", path.stem().string(), number, extension));
+    return candidate;
+}
+
 std::string extensionOf(const Path& path) {
     return foldedCase(path.extension().string());
 }

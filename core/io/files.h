@@ -17,6 +17,9 @@ std::string readText(const Path& path, std::int64_t limit);
 /// Replaces the file at once or not at all. Throws JobError with the cause.
 void writeAtomically(const Path& path, std::string_view bytes);
 
+/// A name for a file that accompanies `path`, with another extension, and a number if that name is taken.
+Path unusedBeside(const Path& path, std::string_view extension);
+
 /// With its dot, in lower case.
 std::string extensionOf(const Path& path);
 

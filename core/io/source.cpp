@@ -7,6 +7,8 @@
 #include "core/io/model_file.h"
 #include "core/model/architecture.h"
 
+#include <cmath>
+
 namespace odescope {
 namespace {
 
@@ -36,7 +38,7 @@ Source openUnchanged(const std::string& name) {
         const Model model = readModel(name);
         return {model.experiment, model};
     }
-    return {experimentForTable(name), {}};
+    return {{.data = {.file = name}}, {}, true};
 }
 
 void requireSameStructure(const Model& model, const Experiment& changed) {
@@ -58,22 +60,31 @@ void requireSameStructure(const Model& model, const Experiment& changed) {
 
 } // namespace
 
-Experiment experimentForTable(const Path& path) {
-    Experiment experiment;
-    experiment.data.file = path.string();
-    // Tables are small and noisy more often than drawings, and a field left free learns the noise.
-    experiment.training.weightDecay = 0.003;
-    return experiment;
+double weightDecayFor(const Dataset& table) {
+    const double decay = 0.5 * (table.inputs.columns() - 2) / std::max(table.size(), 1);
+    return std::round(1e4 * std::clamp(decay, 0.0, 0.03)) / 1e4;
+}
+
+Model withAssignments(Model model, const Names& assignments) {
+    Experiment changed = model.experiment;
+    for (const std::string& assignment : assignments)
+        applyAssignment(changed, assignment);
+    requireSameStructure(model, changed);
+    model.experiment = changed;
+    return model;
 }
 
 Source openSource(const std::string& name, const Names& assignments) {
     Source source = openUnchanged(name);
-    for (const std::string& assignment : assignments)
-        applyAssignment(source.experiment, assignment);
     if (source.model) {
-        requireSameStructure(*source.model, source.experiment);
-        source.model->experiment = source.experiment;
+        const Model model = withAssignments(*source.model, assignments);
+        return {model.experiment, model};
     }
+    for (const std::string& assignment : assignments) {
+        applyAssignment(source.experiment, assignment);
+        source.choosesDecay &= assignment.find("weight_decay") == std::string::npos;
+    }
+
     return source;
 }
 
@@ -95,7 +106,10 @@ Import loadData(const Source& source) {
 }
 
 Model startingModel(const Source& source, const Dataset& dataset) {
-    return source.model ? *source.model : createModel(source.experiment, dataset);
+    Model model = source.model ? *source.model : createModel(source.experiment, dataset);
+    if (source.choosesDecay)
+        model.experiment.training.weightDecay = weightDecayFor(dataset);
+    return model;
 }
 
 } // namespace odescope

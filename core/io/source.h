@@ -8,13 +8,18 @@ namespace odescope {
 struct Source {
     Experiment experiment;
     std::optional<Model> model;
+    /// A bare table whose weight decay nobody has chosen.
+    bool choosesDecay = false;
 };
 
 /// `assignments` are the KEY=VALUE of `--set`. A model keeps its structure, so they may not change that.
 Source openSource(const std::string& name, const Names& assignments = {});
 
-/// The settings for a table about which nothing else is known.
-Experiment experimentForTable(const Path& path);
+/// The same for a model that is already in memory.
+Model withAssignments(Model model, const Names& assignments);
+
+/// A table with many columns and few rows leaves the field free to learn its noise, unless it is held back.
+double weightDecayFor(const Dataset& table);
 
 /// The generated or imported data; for a model, under its own columns and classes.
 Import loadData(const Source& source);

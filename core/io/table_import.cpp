@@ -161,8 +161,10 @@ Import importTable(const Table& table, const Experiment& experiment) {
             import.notes.push_back(
                 fmt::format("Column \"{}\" is taken for a row index, and left out.", table.names()[column]));
     }
-    if (targets.empty())
+    if (targets.empty()) {
         targets = inferTargets(table, free, experiment.task);
+        std::erase_if(targets, [&](int column) { return std::ranges::count(asked, column) > 0; });
+    }
 
     Dataset& dataset = import.dataset;
     for (const int column : asked.empty() ? free : asked)

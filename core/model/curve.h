@@ -13,4 +13,7 @@ struct CurveValue {
 /// With them it is a Catmull-Rom spline through them over [0, span]. A closed one repeats; an open one stops.
 CurveValue curveAt(const Points& points, double span, double s, int coordinate);
 
+/// That spline between two neighbouring points, as coefficients of 1, t, t² and t³.
+std::array<double, 4> cubicOn(const Points& points, int interval, int coordinate);
+
 } // namespace odescope

@@ -5,18 +5,8 @@
 #include <cmath>
 
 namespace odescope {
-namespace {
 
-// The constants of torchdiffeq, so that NFE under batch control compares with published figures.
-constexpr double safety = 0.9;
-constexpr double largestGrowth = 10;
-constexpr double largestShrink = 0.2;
-constexpr double timidStep = 1e-6;
-
-/// As a fraction of the course. Float states cannot resolve shorter steps.
-constexpr double smallestStep = 1e-9;
-
-} // namespace
+using namespace step_rules;
 
 void StepControl::reset(const SolverSettings& settings) {
     settings_ = settings;

@@ -5,6 +5,19 @@
 
 namespace odescope {
 
+namespace step_rules {
+
+// The constants of torchdiffeq, so that NFE under batch control compares with published figures.
+inline constexpr double safety = 0.9;
+inline constexpr double largestGrowth = 10;
+inline constexpr double largestShrink = 0.2;
+inline constexpr double timidStep = 1e-6;
+
+/// As a fraction of the course. Float states cannot resolve shorter steps.
+inline constexpr double smallestStep = 1e-9;
+
+} // namespace step_rules
+
 using LaneStatus = std::array<SolveStatus, laneCount>;
 
 /// Chooses the steps of a tile through one piece. It sees only error norms, and is never differentiated.

@@ -21,6 +21,7 @@ public:
         bool playing = false;
         bool settled = false; ///< paused, and `latest` reflects every order given
         std::string problem;  ///< why training stopped by itself, if it did
+        bool operator==(const Status&) const = default;
     };
 
     Run(const Model& model, std::shared_ptr<const Dataset> dataset, int threads);

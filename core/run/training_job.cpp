@@ -44,6 +44,7 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
         const Report test = train.failure ? train : trainer.evaluate(split.test);
         if (!test.failure) {
             result.test = test.score;
+            result.train = train.score;
             const double share = static_cast<double>(split.test.size()) / dataset.size();
             result.nfe = (1 - share) * train.score.nfe + (split.test.empty() ? 0 : share * test.score.nfe);
             break;

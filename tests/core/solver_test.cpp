@@ -108,8 +108,8 @@ private slots:
     void eachMethodConvergesWithItsOrder() {
         for (const Method method : methods) {
             const Tableau& tableau = tableauOf(method);
-            // An oscillating, depth-dependent problem keeps the errors of fifth-order methods above float's rounding.
-            Scalar system([](double s, double z) { return 3 * std::cos(3 * s) * z; });
+            // A long solve keeps the errors of the fifth-order methods above float's rounding.
+            Scalar system([](double s, double z) { return -(9 + std::cos(s)) * z; });
             const auto error = [&](int steps) {
                 Stepper stepper;
                 stepper.reset(system, tableau);
@@ -122,11 +122,12 @@ private slots:
                     stepper.evaluateFirstStage(step.place(0), nullptr);
                     stepper.attempt(step, nullptr);
                     stepper.accept(LaneMask().set());
-                    worst = std::max(worst, std::abs(stepper.state()[0][0] - std::exp(std::sin(3 * step.end[0]))));
+                    worst = std::max(
+                        worst, std::abs(std::log(stepper.state()[0][0]) + 9 * step.end[0] + std::sin(step.end[0])));
                 }
                 return worst;
             };
-            const int steps = std::array{0, 1000, 200, 80, 40, 18}[tableau.order];
+            const int steps = std::array{0, 1000, 500, 300, 150, 90}[tableau.order];
             VERIFY_NEAR(std::log2(error(steps) / error(2 * steps)), tableau.order + 0.2, 0.6);
         }
     }
@@ -175,7 +176,8 @@ private slots:
 
     void rejectedStepsAreCounted() {
         Scalar system([](double s, double) { return s < 0.5 ? 1 : -40; });
-        QCOMPARE(solve(system, tight, 1, {0, 1}).nfe, count(system.visited));
+        const int nfe = solve(system, tight, 1, {0, 1}).nfe;
+        QCOMPARE(nfe, count(system.visited));
         QVERIFY(!std::ranges::is_sorted(system.visited.begin() + 2, system.visited.end()));
     }
 

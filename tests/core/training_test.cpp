@@ -27,7 +27,7 @@ private slots:
     void optimizersFollowPyTorch() {
         // Two steps from the weight 1 with the gradients 0.5 and −2, learning rate 0.1 and weight decay 0.1.
         for (const auto& [kind, expected] :
-             {std::pair(OptimizerKind::Adam, 0.9494105), std::pair(OptimizerKind::AdamW, 0.9370504),
+             {std::pair(OptimizerKind::Adam, 0.9509241), std::pair(OptimizerKind::AdamW, 0.9370504),
               std::pair(OptimizerKind::Sgd, 1.1306)}) {
             const TrainingSettings training{
                 .optimizer = kind, .learningRate = 0.1, .weightDecay = 0.1, .schedule = Schedule::Constant, .clip = 0};

@@ -1,0 +1,44 @@
+#include "app/commands/commands.h"
+#include "app/commands/console.h"
+#include "app/commands/offscreen.h"
+#include "core/base/errors.h"
+#include "core/io/source.h"
+#include "core/study/study_table.h"
+#include "ui/study/study_report.h"
+
+namespace odescope::commands {
+
+int study(const StudyOptions& options, const Common& common) {
+    const Source source = openSource(options.source, common.assignments);
+    const Import data = loadData(source);
+    for (const std::string& note : data.notes)
+        printNote(note);
+    StudyPlan plan{startingModel(source, data.dataset).experiment,
+                   {},
+                   options.variants,
+                   options.sweep,
+                   options.seeds,
+                   options.matchParameters};
+    if (!plan.base.data.file.empty())
+        plan.dataset = data.dataset;
+    if (plan.strategies.empty() && plan.sweep.empty())
+        plan.strategies = usualStrategies(plan.base);
+
+    std::optional<StudyResults> results;
+    {
+        const Interruption interruption;
+        ProgressBar bar;
+        results = runStudy(
+            plan, options.out, common.threads, interruption.token(),
+            [&](double fraction, int done, int total) { bar.show(fraction, fmt::format("{}/{} runs", done, total)); });
+    }
+    if (!results)
+        throw JobError("Interrupted. The finished runs are kept in {}, and the same command goes on from them.",
+                       options.out);
+    const OffscreenApplication application;
+    writeStudyReport(options.out, *results);
+    printResult(studyMarkdown(*results));
+    return 0;
+}
+
+} // namespace odescope::commands

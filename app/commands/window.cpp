@@ -1,0 +1,27 @@
+#include "app/commands/commands.h"
+#include "core/base/errors.h"
+#include "ui/widgets/file_actions.h"
+#include "ui/widgets/main_window.h"
+
+#include <QApplication>
+
+namespace odescope::commands {
+
+int window(const std::string& file, int argc, char** argv) {
+#ifdef Q_OS_LINUX
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
+        throw InputError(
+            "There is no display to open the window on. The subcommands need none; see `odescope --help`.");
+#endif
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName(QStringLiteral("odescope"));
+    QApplication::setApplicationName(QStringLiteral("odescope"));
+    QApplication::setApplicationVersion(QStringLiteral(ODESCOPE_VERSION));
+    MainWindow main;
+    main.show();
+    if (!file.empty())
+        QTimer::singleShot(0, &main, [&] { main.files().open(QString::fromStdString(file)); });
+    return QApplication::exec();
+}
+
+} // namespace odescope::commands

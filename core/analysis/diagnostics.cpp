@@ -1,0 +1,145 @@
+#include "core/analysis/diagnostics.h"
+
+#include "core/train/losses.h"
+#include "core/train/score.h"
+
+#include <Eigen/Cholesky>
+
+namespace odescope {
+namespace {
+
+using Matrix = Eigen::MatrixXd;
+
+double headline(const Outcome& outcome, const Samples& samples, Task task, int row) {
+    if (task == Task::Classification)
+        return probabilityOf(outcome.outputs.row(row), samples.labels[row]);
+    return outcome.outputs(row, 0);
+}
+
+/// Standardized, with a last column of ones.
+Matrix featuresOf(const Grid<float>& states) {
+    Matrix features = Matrix::Ones(states.rows(), states.columns() + 1);
+    for (int c = 0; c < states.columns(); ++c) {
+        for (int row = 0; row < states.rows(); ++row)
+            features(row, c) = std::isfinite(states(row, c)) ? states(row, c) : 0;
+        features.col(c).array() -= features.col(c).mean();
+        features.col(c) /= features.col(c).norm() / std::sqrt(states.rows()) + 1e-6;
+    }
+    return features;
+}
+
+/// Ridge regression, or softmax regression by Böhning's bound on the Hessian, with Nesterov's momentum.
+Matrix fitReadout(const Matrix& x, const Matrix& y, bool classes) {
+    const Eigen::LDLT<Matrix> normal(x.transpose() * x + 1e-2 * Matrix::Identity(x.cols(), x.cols()));
+    const Matrix inverse = normal.solve(x.transpose());
+    Matrix weights = inverse * y;
+    Matrix before = weights;
+    for (int round = 0; classes && round < 40; ++round) {
+        const Matrix ahead = weights + round / (round + 3.0) * (weights - before);
+        Matrix odds = x * ahead;
+        odds = (odds.colwise() - odds.rowwise().maxCoeff()).array().exp().eval();
+        before = weights;
+        weights = ahead + 2 * inverse * (y - Matrix(odds.array().colwise() / odds.rowwise().sum().array()));
+    }
+    return weights;
+}
+
+} // namespace
+
+FlowCheck checkFlow(Survey& survey) {
+    const Samples& samples = survey.paths().samples;
+    const Task task = survey.task();
+    const Outcome trained = survey.solve(samples);
+    const SolverSettings tight{.rtol = 2e-7, .atol = 2e-7, .maxSteps = 20'000};
+    const Outcome exact = survey.solve(samples, {}, &tight);
+    const Grid<float> returned = survey.solve(samples, {.backFrom = &trained.states}).states;
+
+    FlowCheck check{.loss = scoreOf(survey.model(), samples, trained).loss,
+                    .exactLoss = scoreOf(survey.model(), samples, exact).loss};
+    std::vector<double> misses;
+    for (int row = 0; row < samples.size(); ++row) {
+        check.asTrained.push_back(headline(trained, samples, task, row));
+        check.exact.push_back(headline(exact, samples, task, row));
+        check.largestMove = std::max(check.largestMove, std::abs(check.exact.back() - check.asTrained.back()));
+        if (task == Task::Classification && mostLikely(exact.outputs.row(row)) != mostLikely(trained.outputs.row(row)))
+            check.changedLabels += 1.0 / samples.size();
+        double miss = 0;
+        for (int d = 0; d < returned.columns(); ++d)
+            miss = std::hypot(miss, returned(row, d) - survey.paths().state(row, 0)[d]);
+        misses.push_back(std::isnan(miss) ? std::numeric_limits<double>::infinity() : miss);
+    }
+    if (misses.empty())
+        return check;
+    std::ranges::sort(misses);
+    check.roundTrip = misses[misses.size() / 2];
+    const double unit = std::pow(survey.model().encoding.targets.scaleOf(0), 2);
+    const double allowed = task == Task::Density ? 0.05 : 0.1 * std::abs(check.loss) + 0.01 * unit;
+    check.dependsOnSolver = check.changedLabels > 0.01 || !(std::abs(check.exactLoss - check.loss) <= allowed);
+    return check;
+}
+
+Polyline readoutByDepth(Survey& survey) {
+    const Paths& paths = survey.paths();
+    const bool classes = survey.task() == Task::Classification;
+    if (paths.size() < 8 || (!classes && survey.task() != Task::Regression))
+        return {};
+    Matrix answers = Matrix::Zero(paths.size(), survey.settings().outputs);
+    for (int row = 0; row < paths.size(); ++row)
+        for (int c = 0; c < answers.cols(); ++c)
+            answers(row, c) = classes ? (paths.samples.labels[row] == c ? 1.0F : 0.0F) : paths.samples.targets(row, c);
+    const Split split =
+        splitRows({{.classes = survey.dataset().names.classes}, {paths.size(), 1}, {}, paths.samples.labels}, 0.3, 0);
+    if (split.test.empty())
+        return {};
+    const Matrix truth = answers(split.test, Eigen::all);
+
+    Polyline scores;
+    constexpr int depths = 10;
+    for (int i = 0; i <= depths; ++i) {
+        const double s = survey.extent() * i / depths;
+        const Matrix features = featuresOf(paths.statesAt(s));
+        const Matrix guess = features(split.test, Eigen::all) *
+                             fitReadout(features(split.train, Eigen::all), answers(split.train, Eigen::all), classes);
+        double right = 0;
+        for (int row = 0; row < guess.rows(); ++row) {
+            Eigen::Index best = 0;
+            guess.row(row).maxCoeff(&best);
+            right += truth(row, best);
+        }
+        const double variance = (truth.rowwise() - truth.colwise().mean()).squaredNorm();
+        scores.push_back({s, classes ? right / static_cast<double>(guess.rows())
+                                     : std::max(0.0, 1 - (guess - truth).squaredNorm() / std::max(variance, 1e-12))});
+    }
+    return scores;
+}
+
+std::vector<Point> crossings(const Paths& paths, std::span<const int> rows, const Axis& axis) {
+    Grid<double> heights(count(rows), count(paths.depths));
+    for (int i = 0; i < count(rows); ++i)
+        for (int frame = 0; frame < heights.columns(); ++frame)
+            heights(i, frame) = axis.of(paths.state(rows[i], frame));
+
+    std::vector<Point> found;
+    for (int a = 0; a < count(rows); ++a)
+        for (int b = 0; b < a; ++b) {
+            const double stop = std::min(paths.outcome.stops[rows[a]], paths.outcome.stops[rows[b]]);
+            // Paths that a contracting flow has merged swap by the solver's tolerance, which nobody can see.
+            constexpr double visible = 5e-3;
+            int apart = -1;
+            const auto gap = [&](int frame) { return heights(a, frame) - heights(b, frame); };
+            for (int frame = 0;
+                 frame < heights.columns() && (paths.overruns || paths.depths[frame] <= stop * (1 + 1e-9)); ++frame) {
+                if (!(std::abs(gap(frame)) > visible))
+                    continue;
+                if (apart >= 0 && gap(apart) * gap(frame) < 0) {
+                    const double t = gap(apart) / (gap(apart) - gap(frame));
+                    found.push_back({std::lerp(paths.depths[apart], paths.depths[frame], t),
+                                     std::lerp(heights(a, apart), heights(a, frame), t)});
+                }
+                apart = frame;
+            }
+        }
+    return found;
+}
+
+} // namespace odescope

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "core/analysis/field_sampler.h"
+#include "core/analysis/plane.h"
+#include "core/train/batch_solver.h"
+
+namespace odescope {
+
+/// Thrown by an analysis that was asked to stop.
+struct AnalysisCancelled {};
+
+/// One input to follow through all views, in the user's units.
+struct Probe {
+    std::vector<double> input;
+    int label = 0;
+    bool operator==(const Probe&) const = default;
+};
+
+/// Solved samples with their states at evenly spaced depths.
+struct Paths {
+    Samples samples;
+    std::vector<double> depths;
+    Outcome outcome;
+
+    int size() const { return samples.size(); }
+    std::span<const float> state(int row, int frame) const;
+    /// All states at depth `s`, between the two nearest frames.
+    Grid<float> statesAt(double s) const;
+    /// One row's path up to depth `s` or its stop, under a map from depth and state to the plane.
+    template <class Project>
+    Polyline trace(int row, double from, double to, const Project& project) const;
+    void stateAt(int row, double s, std::span<float> out) const;
+    /// Whether samples go on past their stopping depth, as in tracking.
+    bool overruns = false;
+};
+
+template <class Project>
+Polyline Paths::trace(int row, double from, double to, const Project& project) const {
+    const double end = overruns ? to : std::min(to, outcome.stops[row]);
+    Polyline line;
+    if (end < from)
+        return line;
+    std::vector<float> between(outcome.states.columns());
+    stateAt(row, from, between);
+    line.push_back(project(from, between));
+    for (int frame = 0; frame < count(depths); ++frame)
+        if (depths[frame] > from && depths[frame] < end)
+            line.push_back(project(depths[frame], state(row, frame)));
+    stateAt(row, end, between);
+    line.push_back(project(end, between));
+    return line;
+}
+
+/// The solves that the pictures of one model on one dataset share. Each is made when first asked for.
+class Survey {
+public:
+    Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver);
+
+    bool isOf(const Model* model, const Dataset* dataset) const {
+        return model_.get() == model && dataset_.get() == dataset;
+    }
+    void setStop(std::stop_token stop) { stop_ = std::move(stop); }
+
+    const Model& model() const { return *model_; }
+    const ModelSettings& settings() const { return model_->experiment.model; }
+    Task task() const { return model_->experiment.task; }
+    const Dataset& dataset() const { return *dataset_; }
+    FieldSampler& field() { return field_; }
+
+    /// As many rows as a picture can hold. The choice is stable while rows are added, and includes the newest.
+    const Samples& shown() const { return shown_; }
+    const std::vector<bool>& heldOut() const { return heldOut_; }
+    const Outcome& shownOutcome();
+    /// A smaller choice of rows, followed along the depth.
+    const Paths& paths();
+    /// Lines of a square grid over the first inputs, each `gridPoints` rows long.
+    const Paths& grid();
+    static constexpr int gridPoints = 33;
+    const Paths& probe(const std::optional<Probe>& probe);
+    /// The depth that pictures reach: the span, the deepest stop, or for tracking three spans.
+    double extent();
+    /// The axes of a state with more than three entries; they fit the whole flow, and not one depth.
+    const std::vector<Axis>& principalStateAxes();
+
+    /// Solves any samples, with the model's own solver or another. The outcome lasts until the next solve.
+    const Outcome& solve(const Samples& samples, Request request = {}, const SolverSettings* solver = nullptr);
+    /// `wanted` solves if they are as cheap as those of a usual toy model, and fewer if they are dearer.
+    int affordable(int wanted);
+    /// Draws from a density by solving backwards from its base.
+    Samples drawSamples(int rows);
+
+private:
+    Paths follow(Samples samples, bool stepRecords = false);
+
+    std::shared_ptr<const Model> model_;
+    std::shared_ptr<const Dataset> dataset_;
+    BatchSolver& solver_;
+    FieldSampler field_;
+    std::stop_token stop_;
+    Samples shown_;
+    std::vector<bool> heldOut_;
+    std::optional<Outcome> shownOutcome_;
+    std::optional<Paths> paths_;
+    std::optional<Paths> grid_;
+    std::optional<Paths> probePaths_;
+    std::optional<Probe> probed_;
+    std::vector<Axis> stateAxes_;
+};
+
+} // namespace odescope

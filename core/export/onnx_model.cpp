@@ -1,0 +1,179 @@
+#include "core/export/model_export.h"
+#include "core/export/onnx_solver.h"
+#include "core/io/json.h"
+#include "core/model/architecture.h"
+#include "core/model/curve.h"
+
+#include <numbers>
+
+namespace odescope {
+namespace {
+
+using namespace onnx_graph;
+using std::numbers::pi;
+
+class ModelGraph {
+public:
+    explicit ModelGraph(const Model& model)
+        : model_(model), experiment_(model.experiment), settings_(experiment_.model), parts_(experiment_) {}
+
+    std::string serialize() {
+        const Encoding& encoding = model_.encoding;
+        x_ = g_.input("x", settings_.inputs);
+        if (const Scaling& scaling = encoding.inputs; !scaling.mean.empty())
+            x_ = g_.cast((g_.cast(x_, Type::Double) - g_.constant(scaling.mean)) / g_.constant(scaling.scale),
+                         Type::Float);
+        Value y = readout(g_.columns(flow(), 0, parts_.stateSize));
+        if (const Scaling& scaling = encoding.targets; !scaling.mean.empty())
+            y = g_.cast(g_.cast(y, Type::Double) * g_.constant(scaling.scale) + g_.constant(scaling.mean), Type::Float);
+        return g_.serialize(
+            y, "y", settings_.outputs,
+            {{"inputs", Json(encoding.names.inputs).dump()}, {"classes", Json(encoding.names.classes).dump()}});
+    }
+
+private:
+    Value activated(const Value& u) {
+        constexpr std::array operations{"Tanh", "Softplus", "Sigmoid", "Elu", "Relu"};
+        const Value result = g_.apply(operations[static_cast<int>(settings_.field.activation)], {u});
+        return settings_.field.activation == Activation::Silu ? u * result : result;
+    }
+
+    /// With `mix`, the sum of all sets of weights under those factors; without, the one set `set`.
+    Value net(const Part& part, Value h, int set = 0, const Values& mix = {}) {
+        for (const Net::Layer& layer : part.net.layers()) {
+            const Value in = &layer == part.net.layers().data() ? h : activated(h);
+            const auto affine = [&](int index) {
+                const auto values = std::span(model_.weights).subspan(part.offset + index * part.net.parameterCount());
+                return g_.apply("Gemm",
+                                {in,
+                                 g_.constant(values.subspan(layer.weights, layer.bias - layer.weights),
+                                             {layer.outputs, layer.inputs}),
+                                 g_.constant(values.subspan(layer.bias, layer.outputs), {layer.outputs})},
+                                {{"transB", 1}});
+            };
+            h = affine(set);
+            for (int j = 1; j < count(mix); ++j)
+                h = h + mix[j] * affine(j);
+        }
+        return h;
+    }
+
+    Value readout(const Value& z) {
+        return parts_.output.net.exists() ? net(parts_.output, z) : g_.columns(z, 0, settings_.outputs);
+    }
+    Value clamped(const Value& value, double high) {
+        return g_.apply("Clip", {value, g_.constant(0), g_.constant(high)});
+    }
+    Value squaredNorm(const Value& value) { return g_.rowSums(value * value); }
+
+    /// The first function is one, and is left unnamed.
+    Values basisAt(const Value& s) {
+        const ModelSettings::Variance& variance = settings_.variance;
+        const Value u = (settings_.depth.span > 0 ? 1 / settings_.depth.span : 0) * s;
+        Values psi{{}};
+        for (int j = 1; j < variance.terms; ++j) {
+            const double a = variance.basis == Basis::Chebyshev ? 2 : (2.0 * j - 1) / j;
+            if (variance.basis == Basis::Fourier)
+                psi.push_back(g_.apply(j % 2 == 1 ? "Cos" : "Sin", {pi * (j + j % 2) * u}));
+            else if (j == 1)
+                psi.push_back(2.0 * clamped(u, 1) + -1.0);
+            else
+                psi.push_back(a * psi[1] * psi[j - 1] - (j == 2 ? g_.constant(a - 1) : (a - 1) * psi[j - 2]));
+        }
+        return psi;
+    }
+
+    /// A drawn curve is a cubic on each interval, looked up in a table of coefficients.
+    Value curve(const Value& s) {
+        const Points& points = experiment_.data.curve;
+        if (points.empty())
+            return g_.joined({g_.apply("Cos", {2 * pi * s}), g_.apply("Sin", {2 * pi * s})});
+        const int intervals = count(points) - 1;
+        const int size = settings_.outputs;
+        const double span = settings_.depth.span;
+        Grid<float> table(intervals, 4 * size);
+        for (int i = 0; i < intervals; ++i)
+            for (int d = 0; d < size; ++d)
+                for (int power = 0; power < 4; ++power)
+                    table(i, power * size + d) = static_cast<float>(cubicOn(points, i, d)[power]);
+        const Value u = 1 / span * s;
+        const Value at =
+            1.0 * intervals * (points.front() == points.back() ? u - g_.apply("Floor", {u}) : clamped(u, 1));
+        const Value interval = clamped(g_.apply("Floor", {at}), intervals - 1);
+        const Value row = g_.apply(
+            "GatherND", {g_.constant(table.values(), {intervals, table.columns()}), g_.cast(interval, Type::Int64)});
+        Value value = g_.columns(row, 3 * size, 4 * size);
+        for (int power = 2; power >= 0; --power)
+            value = value * (at - interval) + g_.columns(row, power * size, (power + 1) * size);
+        return value;
+    }
+
+    /// The running terms are not outputs, but they are under error control and so shape the steps.
+    Value slope(int segment, const Value& s, const Value& state) {
+        const Value z = g_.columns(state, 0, parts_.stateSize);
+        Values inputs{z};
+        if (settings_.dataControl)
+            inputs.push_back(x_);
+        if (settings_.variance.kind == VarianceKind::Concat)
+            inputs.push_back(s);
+        const Value f = net(parts_.field, g_.joined(inputs), segment,
+                            settings_.variance.kind == VarianceKind::Galerkin ? basisAt(s) : Values{});
+        Values rows{f};
+        if (const int n = settings_.positionSize(), k = settings_.higherOrderSize(); settings_.order.degree > 1)
+            rows = {g_.columns(z, n, n + k), g_.columns(f, k, n), g_.columns(z, n + k, parts_.stateSize),
+                    g_.columns(f, 0, k)};
+        if (experiment_.task == Task::Tracking)
+            rows.push_back(squaredNorm(readout(z) - curve(s)));
+        if (experiment_.training.kinetic > 0)
+            rows.push_back(squaredNorm(f));
+        return g_.joined(rows);
+    }
+
+    Value flow() {
+        const int rows = parts_.stateSize + (experiment_.task == Task::Tracking ? 1 : 0) +
+                         (experiment_.training.kinetic > 0 ? 1 : 0);
+        const auto padded = [&](const Value& value, int zeros) {
+            return g_.apply("Pad", {value, g_.integers({0, 0, 0, zeros})});
+        };
+        Value state = padded(x_, parts_.input.net.exists() ? 0 : settings_.positionSize() - settings_.inputs);
+        if (parts_.input.net.exists())
+            state = settings_.augmentation.keepInput ? g_.joined({state, net(parts_.input, state)})
+                                                     : net(parts_.input, state);
+        if (parts_.start.net.exists())
+            state = g_.joined({state, net(parts_.start, x_)});
+        state = padded(state, rows - (parts_.start.net.exists() ? parts_.stateSize : settings_.positionSize()));
+
+        const double span = settings_.depth.span;
+        const Value end = settings_.adaptiveDepth()
+                              ? span / std::numbers::ln2 * g_.apply("Softplus", {net(parts_.depth, x_)})
+                              : g_.apply("Expand", {g_.constant(span), g_.apply("Shape", {g_.columns(x_, 0, 1)})});
+        const int segments = settings_.segments();
+        for (int segment = 0; segment < segments; ++segment) {
+            const Value low = clamped(end, span * segment / segments);
+            const Value length = (segment + 1 == segments ? end : clamped(end, span * (segment + 1) / segments)) - low;
+            state = solveOverUnit(
+                experiment_.solver,
+                [&](const Value& t, const Value& y) { return length * slope(segment, low + t * length, y); }, state,
+                rows);
+        }
+        return state;
+    }
+
+    const Model& model_;
+    const Experiment& experiment_;
+    const ModelSettings& settings_;
+    Architecture parts_;
+    Builder g_;
+    Value x_;
+};
+
+} // namespace
+
+std::string onnxBytes(const Model& model) {
+    if (model.experiment.task == Task::Density)
+        throw InputError(
+            "A density cannot be exported to ONNX, since its trace needs derivatives. Export it to PyTorch (.py).");
+    return ModelGraph(model).serialize();
+}
+
+} // namespace odescope

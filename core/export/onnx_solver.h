@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/export/onnx_graph.h"
+#include "core/ode/solver_settings.h"
+
+namespace odescope::onnx_graph {
+
+/// The derivative by t of a state with `rows` columns; t is [batch, 1] or a scalar.
+using Slope = std::function<Value(const Value& t, const Value& state)>;
+
+/// The state at t = 1, by the same tableau and step control as the core's solver. Rows that fail are NaN.
+Value solveOverUnit(const SolverSettings& settings, const Slope& slope, const Value& start, int rows);
+
+} // namespace odescope::onnx_graph

@@ -1,0 +1,126 @@
+#include "core/config/limits.h"
+#include "core/config/setting.h"
+#include "core/export/model_export.h"
+#include "core/io/json.h"
+#include "core/model/architecture.h"
+
+#include <fmt/ranges.h>
+
+#include <map>
+#include <sstream>
+
+namespace odescope {
+namespace {
+
+/// JSON's strings and lists are also Python's, so the user's names can never become code.
+std::string literal(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string sizesOf(const Part& part) {
+    std::vector<int> sizes;
+    for (const Net::Layer& layer : part.net.layers()) {
+        sizes.resize(std::max<size_t>(sizes.size(), 1), layer.inputs);
+        sizes.push_back(layer.outputs);
+    }
+    return fmt::format("{}", sizes);
+}
+
+std::map<std::string, bool> featuresOf(const Model& model, const Architecture& parts) {
+    const Experiment& experiment = model.experiment;
+    const ModelSettings& settings = experiment.model;
+    const auto is = [&](std::string_view key) { return std::pair(choiceName(experiment, key), true); };
+    std::map<std::string, bool> features{
+        {"input_net", parts.input.net.exists()},
+        {"keep_input", settings.augmentation.keepInput},
+        {"start_net", parts.start.net.exists()},
+        {"depth_net", parts.depth.net.exists()},
+        {"output_net", parts.output.net.exists()},
+        {"higher_order", settings.order.degree > 1},
+        {"data_control", settings.dataControl},
+        {"mixed", settings.variance.kind == VarianceKind::Galerkin || settings.variance.kind == VarianceKind::Stacked},
+        {"adaptive_solver", experiment.solver.adaptive()},
+        {"kinetic", experiment.training.kinetic > 0},
+        {"scaled_inputs", !model.encoding.inputs.mean.empty()},
+        {"scaled_targets", !model.encoding.targets.mean.empty()},
+        {"drawn_curve", !experiment.data.curve.empty()},
+        {"classes", !model.encoding.names.classes.empty()},
+        is("task"),
+        is("model.depth_variance.kind"),
+        is("model.depth_variance.basis")};
+    if (!experiment.solver.adaptive())
+        features.insert(is("solver.method"));
+    return features;
+}
+
+std::map<std::string, std::string> valuesOf(const Model& model, const Architecture& parts,
+                                            const std::string& weightsFile) {
+    const Experiment& experiment = model.experiment;
+    const ModelSettings& settings = experiment.model;
+    const Encoding& encoding = model.encoding;
+    const std::string activation = choiceName(experiment, "model.field.activation");
+    std::map<std::string, std::string> values{
+        {"WEIGHTS", literal(weightsFile)},
+        {"COLUMNS", literal(encoding.names.inputs)},
+        {"CLASSES", literal(encoding.names.classes)},
+        {"ACTIVATION", (activation == "tanh" ? "torch." : "F.") + activation},
+        {"INPUT_MEAN", literal(encoding.inputs.mean)},
+        {"INPUT_SCALE", literal(encoding.inputs.scale)},
+        {"TARGET_MEAN", literal(encoding.targets.mean)},
+        {"TARGET_SCALE", literal(encoding.targets.scale)},
+        {"CURVE", literal(experiment.data.curve)},
+        {"BASE_MEANS",
+         literal(settings.base.means.empty() ? Points(settings.outputs, std::vector<double>(settings.inputs))
+                                             : settings.base.means)},
+        {"BASE_STD", literal(settings.base.deviation)},
+        {"SPAN", literal(settings.depth.span)},
+        {"SEGMENTS", literal(settings.segments())},
+        {"SETS", literal(parts.field.sets)},
+        {"OUTPUTS", literal(settings.outputs)},
+        {"POSITIONS", literal(settings.positionSize())},
+        {"STATES", literal(parts.stateSize)},
+        {"ROWS",
+         literal(parts.stateSize + (experiment.task == Task::Density || experiment.task == Task::Tracking ? 1 : 0) +
+                 (experiment.training.kinetic > 0 ? 1 : 0))},
+        {"HIGHER", literal(settings.higherOrderSize())},
+        {"KINETIC", literal(experiment.training.kinetic)},
+        {"METHOD", literal(experiment.solver.method == Method::Bosh3 ? "bosh3" : "dopri5")},
+        {"RTOL", literal(experiment.solver.rtol)},
+        {"ATOL", literal(experiment.solver.atol)},
+        {"STEPS", literal(experiment.solver.steps)}};
+    for (const Part* part : parts.parts())
+        values[fmt::format("{}_SIZES", part->name)] = sizesOf(*part);
+    return values;
+}
+
+} // namespace
+
+/// In the template, `#if feature`, `#if not feature`, `#else` and `#end` choose lines. `@NAME@` stands for a value,
+/// and `@@` for the sign itself.
+std::string pytorchSource(const Model& model, const std::string& weightsFile) {
+    const Architecture parts(model.experiment);
+    std::map<std::string, bool> features = featuresOf(model, parts);
+    const std::map<std::string, std::string> values = valuesOf(model, parts, weightsFile);
+
+    std::string source;
+    std::vector<bool> conditions;
+    std::istringstream lines(readText(":/module.py.in", limits::jsonBytes));
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("#if ")) {
+            conditions.push_back(features[line.substr(line.rfind(' ') + 1)] != line.starts_with("#if not "));
+        } else if (line == "#else") {
+            conditions.back().flip();
+        } else if (line == "#end") {
+            conditions.pop_back();
+        } else if (std::ranges::count(conditions, false) == 0) {
+            std::istringstream pieces(line);
+            bool isName = false;
+            for (std::string piece; std::getline(pieces, piece, '@'); isName = !isName)
+                source += !isName ? piece : piece.empty() ? "@" : values.at(piece);
+            source += '\n';
+        }
+    }
+    return source;
+}
+
+} // namespace odescope

@@ -1,0 +1,213 @@
+#include "core/study/study.h"
+
+#include "core/base/thread_pool.h"
+#include "core/data/generators.h"
+#include "core/io/experiment_file.h"
+#include "core/io/json.h"
+#include "core/io/metrics_file.h"
+#include "core/io/model_file.h"
+#include "core/io/table_columns.h"
+#include "core/model/architecture.h"
+#include "core/run/training_job.h"
+
+#include <QCryptographicHash>
+
+namespace odescope {
+namespace {
+
+constexpr int mostRuns = 10'000;
+
+const std::vector<std::pair<std::string, Names>>& strategies() {
+    static const std::vector<std::pair<std::string, Names>> all{
+        {"plain", {}},
+        {"zero", {"model.augmentation.kind=zero"}},
+        {"input-layer", {"model.augmentation.kind=input_layer"}},
+        {"second-order", {"model.order.degree=2"}},
+        {"data-control", {"model.data_control=true"}},
+        {"adaptive-depth", {"model.depth.kind=adaptive"}},
+        {"concat", {"model.depth_variance.kind=concat"}},
+        {"galerkin", {"model.depth_variance.kind=galerkin"}},
+        {"stacked", {"model.depth_variance.kind=stacked"}}};
+    return all;
+}
+
+/// The plain form of the base, and then the one strategy. Its numbers, such as the extra dimensions, are the base's.
+Experiment withStrategy(Experiment experiment, const std::string& name) {
+    const auto found = std::ranges::find(strategies(), name, &std::pair<std::string, Names>::first);
+    if (found == strategies().end())
+        throw InputError("There is no strategy \"{:.60}\". They are {}.", name, Json(strategyNames()).dump());
+    ModelSettings& model = experiment.model;
+    model.augmentation.kind = AugmentationKind::None;
+    model.order.degree = 1;
+    model.variance.kind = VarianceKind::None;
+    model.dataControl = false;
+    model.depth.kind = DepthKind::Fixed;
+    for (const std::string& assignment : found->second)
+        applyAssignment(experiment, assignment);
+    return experiment;
+}
+
+/// One assignment for each value. Commas inside brackets belong to a list.
+Names sweepAssignments(const std::string& sweep) {
+    const size_t equals = sweep.find('=');
+    if (equals == std::string::npos)
+        throw InputError("A sweep is KEY=VALUE,VALUE,…, but got \"{:.100}\".", sweep);
+    const std::string key = sweep.substr(0, equals + 1);
+    Names assignments{key};
+    int brackets = 0;
+    for (const char letter : sweep.substr(equals + 1)) {
+        brackets += (letter == '[' ? 1 : 0) - (letter == ']' ? 1 : 0);
+        if (letter == ',' && brackets == 0)
+            assignments.push_back(key);
+        else if (letter != ' ' || assignments.back() != key)
+            assignments.back() += letter;
+    }
+    return assignments;
+}
+
+Dataset dataFor(const StudyPlan& plan, const Experiment& experiment) {
+    return plan.dataset ? *plan.dataset : generate(experiment.data, experiment.seed);
+}
+
+void matchParameters(Experiment& experiment, int wanted) {
+    const Widths original = experiment.model.field.hidden;
+    if (original.empty())
+        throw InputError("Parameter counts are matched by the field's hidden widths, and it has none.");
+    const int widest = std::ranges::max(original);
+    const auto withWidest = [&](int width) {
+        std::ranges::transform(original, experiment.model.field.hidden.begin(),
+                               [&](int w) { return std::max(1, (w * width + widest / 2) / widest); });
+        return Architecture(experiment).parameterCount;
+    };
+    int width = 1;
+    while (width < 4096 && withWidest(width) + withWidest(width + 1) < 2 * wanted)
+        ++width;
+    withWidest(width);
+}
+
+Path folderOf(const Path& study, const Experiment& experiment, const Dataset& dataset) {
+    Experiment anywhere = experiment;
+    anywhere.data.file.clear();
+    anywhere.data.standardize = experiment.data.standardizes();
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    hash.addData(QByteArray::fromStdString(experimentText(anywhere) + datasetCsv(dataset)));
+    return study / "runs" / hash.result().toHex().left(16).toStdString();
+}
+
+/// The summary is written last, so it marks a run that is whole.
+StudyRun readRun(const Path& folder) {
+    return reading((folder / "summary.json").string(), [&] {
+        const Json summary = parseJson(readText(folder / "summary.json", 1 << 20));
+        const auto number = [&](const char* key) {
+            return summary.at(key).is_null() ? noValue : summary.at(key).get<double>();
+        };
+        return StudyRun{summary.at("steps") == 0 ? Metrics{} : readMetrics(folder / "metrics.csv"),
+                        {number("loss"), number("accuracy"), number("nfe")},
+                        number("train_seconds"),
+                        summary.at("diverged")};
+    });
+}
+
+void writeRun(const Path& folder, const std::string& name, const TrainingResult& result) {
+    const Score& score = std::isnan(result.test.loss) ? result.train : result.test;
+    std::filesystem::create_directories(folder);
+    writeModel(folder / "model.safetensors", result.model);
+    writeMetrics(folder / "metrics.csv", result.metrics);
+    const Json summary{{"variant", name},       {"seed", result.model.experiment.seed},
+                       {"steps", result.steps}, {"train_seconds", result.seconds},
+                       {"loss", score.loss},    {"accuracy", score.accuracy},
+                       {"nfe", score.nfe},      {"diverged", result.failure.has_value()}};
+    writeAtomically(folder / "summary.json", summary.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+} // namespace
+
+Names strategyNames() {
+    Names names;
+    for (const auto& strategy : strategies())
+        names.push_back(strategy.first);
+    return names;
+}
+
+Names usualStrategies(const Experiment& experiment) {
+    if (experiment.task == Task::Density)
+        return {"plain", "data-control", "concat"};
+    Names names = strategyNames();
+    names.resize(5);
+    return names;
+}
+
+StudyResults variantsOf(const StudyPlan& plan) {
+    StudyResults variants;
+    for (const std::string& strategy : plan.strategies.empty() ? Names{""} : plan.strategies)
+        for (const std::string& assignment : plan.sweep.empty() ? Names{""} : sweepAssignments(plan.sweep)) {
+            Experiment experiment = strategy.empty() ? plan.base : withStrategy(plan.base, strategy);
+            if (!assignment.empty())
+                applyAssignment(experiment, assignment);
+            if (plan.dataset &&
+                (experiment.data.file != plan.base.data.file || experiment.data.generator != plan.base.data.generator ||
+                 experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs))
+                throw InputError("A study reads its table once, so it cannot sweep {}.", assignment);
+            const std::string name = strategy + (strategy.empty() || assignment.empty() ? "" : ", ") + assignment;
+            reading("Variant " + name, [&] {
+                experiment.model.inputs = experiment.model.outputs = 0;
+                experiment = fittedTo(dataFor(plan, experiment), experiment);
+                if (plan.matchParameters && !variants.empty())
+                    matchParameters(experiment, variants.front().parameters);
+                variants.push_back(
+                    {name.empty() ? "base" : name, experiment, Architecture(experiment).parameterCount, {}});
+            });
+        }
+    if (plan.seeds < 1 || std::int64_t{plan.seeds} * count(variants) > mostRuns)
+        throw InputError("A study has from 1 to {} runs, and not {} variants × {} seeds.", mostRuns, variants.size(),
+                         plan.seeds);
+    return variants;
+}
+
+std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, int threads,
+                                     const std::stop_token& stop,
+                                     const std::function<void(double, int, int)>& onProgress) {
+    StudyResults variants = variantsOf(plan);
+    std::error_code error;
+    if (std::filesystem::create_directories(folder / "runs", error); error)
+        throw InputError("Cannot make the folder {}: {}.", folder.string(), error.message());
+    for (StudyVariant& variant : variants)
+        variant.runs.resize(plan.seeds);
+
+    const int total = count(variants) * plan.seeds;
+    std::mutex mutex;
+    std::vector<double> shares(total);
+    double sum = 0;
+    int done = 0;
+    const auto report = [&](int index, double share, bool finished) {
+        const std::lock_guard lock(mutex);
+        sum += share - std::exchange(shares[index], share);
+        onProgress(sum / total, done += finished ? 1 : 0, total);
+    };
+    ThreadPool pool(threads);
+    pool.run(total, [&](int index, int /*worker*/) {
+        if (stop.stop_requested())
+            return;
+        StudyVariant& variant = variants[index % count(variants)];
+        Experiment experiment = variant.experiment;
+        experiment.seed += index / count(variants);
+        const Dataset dataset = dataFor(plan, experiment);
+        const Path home = folderOf(folder, experiment, dataset);
+        if (!std::filesystem::exists(home / "summary.json")) {
+            ThreadPool alone(1);
+            const TrainingResult result =
+                trainToEnd(createModel(experiment, dataset), dataset, alone, stop, [&](const MetricsRow& row) {
+                    if (row.step % 10 == 0)
+                        report(index, static_cast<double>(row.step) / experiment.training.steps, false);
+                });
+            if (result.failure == SolveStatus::Cancelled)
+                return;
+            writeRun(home, variant.name, result);
+        }
+        variant.runs[index / count(variants)] = readRun(home);
+        report(index, 1, true);
+    });
+    return done == total ? std::optional(std::move(variants)) : std::nullopt;
+}
+
+} // namespace odescope

@@ -1,0 +1,146 @@
+"""Times Odescope beside its peers in one run, and prints the tables of docs/performance.md.
+
+    python bench.py BUILD_DIR ENVIRONMENTS_DIR [PART ...]
+
+The parts are workloads, shapes, features, memory, files and window; all of them by default.
+"""
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BUILD, ENVIRONMENTS = Path(sys.argv[1]), Path(sys.argv[2])
+HERE = Path(__file__).parent
+WORKLOADS = HERE.parent / "workloads"
+SCRATCH = tempfile.TemporaryDirectory()
+OUT = Path(SCRATCH.name)
+
+
+def settings(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def measure(*words):
+    """Returns the command's output, its seconds and its peak memory in MB."""
+    began = time.perf_counter()
+    with (OUT / "stdout").open("w+") as output:
+        process = subprocess.Popen([BUILD / "odescope", *map(str, words)], stdout=output, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        assert status == 0, words
+        output.seek(0)
+        return output.read(1000), seconds, usage.ru_maxrss / 1024
+
+
+def ours(source, *options):
+    """The median of three runs."""
+    runs = [json.loads(measure("train", source, "--out", OUT / "run", "--force", *options)[0]) for _ in range(3)]
+    return {**runs[0], "ms": statistics.median(1000 * run["train_seconds"] / run["steps"] for run in runs)}
+
+
+def peers(model, adaptive):
+    # These two make a current OpenBLAS pick an old kernel.
+    environment = {key: value for key, value in os.environ.items() if key not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    results = {}
+    for peer in ["torchdiffeq"] + (["jax-odeint", "diffrax"] if adaptive else ["jax-scan", "jax-unrolled"]):
+        python = ENVIRONMENTS / ("diffrax" if peer == "diffrax" else "peers") / "bin" / "python"
+        results[peer] = json.loads(subprocess.check_output([python, HERE / "peers.py", model, peer], env=environment, stderr=subprocess.DEVNULL))
+    return results
+
+
+def row(*cells, header=False):
+    print("| " + " | ".join(map(str, cells)) + " |" + ("\n" + "|---" * len(cells) + "|" if header else ""), flush=True)
+
+
+def compare(title, jobs):
+    row(title, "Odescope, ms", "Fastest peer, ms", "Speed-up", "Other peers, ms", "Loss", "Peer's loss", header=True)
+    ratios = []
+    for name, model, adaptive in jobs:
+        (best, fastest), *others = sorted(peers(model, adaptive).items(), key=lambda item: item[1]["ms"])
+        own = ours(model)
+        ratios.append(fastest["ms"] / own["ms"])
+        row(name, f"{own['ms']:.3g}", f"{fastest['ms']:.3g} ({best})", f"{ratios[-1]:.1f}×",
+            ", ".join(f"{result['ms']:.3g} ({peer})" for peer, result in others), f"{own['loss']:.3g}", f"{fastest['loss']:.3g}")
+    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}×")
+
+
+def workloads():
+    compare("Workload", [(folder.name, folder / "model.safetensors", b'dopri5' in (folder / "model.safetensors").read_bytes())
+                         for folder in sorted(WORKLOADS.iterdir())])
+
+
+def write_rings(path, rows, columns=2):
+    generator = random.Random(0)
+    with path.open("w") as file:
+        file.write(",".join(f"x{i}" for i in range(columns)) + ",label\n")
+        for _ in range(rows):
+            point = [generator.gauss(0, 1.2) for _ in range(columns)]
+            file.write(",".join(f"{value:.6f}" for value in point) + f",{int(point[0] ** 2 + point[1] ** 2 > 2)}\n")
+    return path
+
+
+def shapes():
+    def jobs():
+        for hidden, activation, batch, method, steps in [
+                ([19], "tanh", 30, "rk4", 400), ([45, 23], "silu", 333, "dopri5", 100), ([27, 27, 27], "elu", 1000, "rk4", 60),
+                ([50, 50, 50, 50], "relu", 500, "rk4", 40), ([37, 37], "softplus", 30000, "rk4", 4), ([150, 131], "tanh", 700, "rk4", 15)]:
+            name = f"{'×'.join(map(str, hidden))} {activation}, batch {batch}, {method}"
+            measure("train", write_rings(OUT / "shape.csv", batch), "--out", OUT / "first", "--force", *settings(
+                f"model.field.hidden={hidden}", f"model.field.activation={activation}", f"solver.method={method}", "training.steps=0",
+                f"training.batch={batch}", "training.schedule=constant", "training.clip=0", "training.learning_rate=0.003",
+                "data.standardize=false", "data.test_fraction=0"))
+            measure("export", OUT / "first/model.safetensors", "--out", OUT / "shape.safetensors", *settings(f"training.steps={steps}"))
+            yield name, OUT / "shape.safetensors", method == "dopri5"
+
+    compare("Shape", jobs())
+
+
+def features():
+    row("Feature", "Batch 128, ms", "Batch 1,280, ms", "NFE", header=True)
+    for name, preset, *options in [
+            ("zero augmentation", "annuli-zero"), ("… adjoint", "annuli-zero", *settings("training.gradient=adjoint")),
+            ("… batch control", "annuli-zero", *settings("solver.control=batch")), ("… SSE4 kernels", "annuli-zero", "--simd", "SSE4"),
+            ("… portable kernels", "annuli-zero", "--simd", "SCALAR"), ("Galerkin, 5 terms, per sample", "spirals-galerkin"),
+            ("adaptive depth", "annuli-adaptive-depth"), ("tracking", "tracking-circle"), ("density", "density-moons")]:
+        small, large = (ours(preset, *options, *settings("data.samples=2000", "training.steps=150", f"training.batch={batch}")) for batch in (128, 1280))
+        row(name, f"{small['ms']:.3g}", f"{large['ms']:.3g}", f"{large['nfe']:.0f}")
+
+
+def memory():
+    counts = (10, 100, 1000, 10000)
+    row("Peak memory, MB", *(f"{count:,} steps" for count in counts), header=True)
+    for gradient in ("adjoint", "backprop"):
+        row(gradient, *(f"{measure('train', 'annuli-zero', '--out', OUT / 'run', '--force', *settings('solver.method=rk4', f'solver.steps={count}', 'training.steps=1', 'data.samples=160', f'training.gradient={gradient}'))[2]:.0f}"
+                        for count in counts))
+
+
+def files():
+    measure("train", "annuli-plain", "--out", OUT / "annuli")
+    model = OUT / "annuli/model.safetensors"
+    wide = write_rings(OUT / "wide.csv", 520_000, 20)
+    row("Command", "Seconds", "Peak MB", header=True)
+    for name, *words in [
+            ("`predict`, a million rows", "predict", model, write_rings(OUT / "million.csv", 1_000_000)),
+            (f"`train` with no steps, a table of {wide.stat().st_size / 1e6:.0f} MB", "train", wide, "--out", OUT / "run", "--force", *settings("training.steps=0")),
+            ("`study`, five strategies × ten seeds", "study", "annuli-plain", "--seeds", 10, "--out", OUT / "study"),
+            *[(f"`figure --view {view}`, {kind}", "figure", model, "--view", view, "--out", OUT / f"figure.{kind}")
+              for view, kind in [("input", "png"), ("flow", "svg"), ("flow", "pdf"), ("flow", "gif"), ("space", "mp4")]],
+            ("`export`, ONNX", "export", model, "--out", OUT / "model.onnx")]:
+        _, seconds, megabytes = measure(*words)
+        row(name, f"{seconds:.2f}", f"{megabytes:.0f}")
+
+
+def window():
+    subprocess.run(["xvfb-run", "-a", "-s", "-screen 0 1440x900x24", BUILD / "tests" / "window_bench"], check=True)
+
+
+processor = next(line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
+print(f"{processor}, {len(os.sched_getaffinity(0))} cores")
+for part in sys.argv[3:] or ["workloads", "shapes", "features", "memory", "files", "window"]:
+    print(flush=True)
+    globals()[part]()

@@ -1,0 +1,125 @@
+"""Checks what Odescope exports against onnxruntime, PyTorch, torchdiffeq and safetensors.
+
+    python check_exports.py PATH/TO/odescope
+"""
+import csv
+import importlib.util
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from safetensors import safe_open
+
+PROGRAM = sys.argv[1]
+CASES = sorted(path for path in (Path(__file__).parent.parent / "cases").iterdir() if path.is_dir())
+TOLERANCE = 1e-3
+AWKWARD_NAMES = ['<b>&"', "=1+1", "50%_a", "猫", '"""; raise SystemExit # \\']
+results = []
+
+
+def odescope(*words):
+    return subprocess.run([PROGRAM, *map(str, words)], check=True, capture_output=True, text=True).stdout
+
+
+def check(name, error, bound):
+    results.append(bool(error <= bound))
+    print(f"{'ok  ' if results[-1] else 'FAIL'} {name}: {error:.2g}", flush=True)
+
+
+def distance(actual, expected):
+    return (np.abs(np.asarray(actual) - expected) / (1 + np.abs(expected))).max()
+
+
+class Subject:
+    """A model and a table, with settings changed as by --set."""
+
+    def __init__(self, name, model, table, folder, *settings):
+        self.name, self.model, self.table = " ".join([name, *settings]), model, table
+        self.folder = Path(tempfile.mkdtemp(dir=folder))
+        self.options = [word for setting in settings for word in ("--set", setting)]
+        with safe_open(str(model), "np") as file:
+            self.task = json.loads(file.metadata()["experiment"])["task"]
+        predicted = list(csv.DictReader(io.StringIO(odescope("predict", model, table, *self.options))))
+        self.expected = np.array([[float(value) for key, value in row.items() if key[0] == "y"] for row in predicted])
+        self.nfe = max(int(row["nfe"]) for row in predicted)
+
+        odescope("export", model, "--out", self.folder / "exported.py", *self.options)
+        spec = importlib.util.spec_from_file_location("exported", self.folder / "exported.py")
+        self.module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(self.module)
+        rows = list(csv.DictReader(table.open(encoding="utf-8")))
+        self.x = torch.tensor([[float(row[name]) for name in self.module.COLUMNS] for row in rows])
+        self.answers = ()
+        if self.task == "regression":
+            self.answers = (torch.tensor([[float(value) for key, value in row.items() if key not in self.module.COLUMNS] for row in rows]),)
+        elif "label" in rows[0]:
+            self.answers = (torch.tensor([self.module.CLASSES.index(row["label"]) for row in rows]),)
+
+    def outputs(self, network):
+        return network(self.x, *(self.answers if self.task == "density" else ())).detach()
+
+    def check_pytorch(self):
+        network = self.module.load()
+        check(f"{self.name}, PyTorch", distance(self.outputs(network), self.expected), TOLERANCE)
+        figures = json.loads(odescope("evaluate", self.model, self.table, "--gradient", self.folder / "g.safetensors", *self.options))
+        loss = network.loss(self.x, *self.answers)
+        loss.backward()
+        check(f"{self.name}, PyTorch loss", distance(loss.item(), figures["loss"]), TOLERANCE)
+        with safe_open(str(self.folder / "g.safetensors"), "pt") as file:
+            errors = [(weight.grad - file.get_tensor(key)).norm() / (weight.grad.norm() + 1e-3) for key, weight in network.named_parameters()]
+        check(f"{self.name}, PyTorch gradient", max(errors), 0.02)
+
+    def check_onnx(self):
+        if self.task == "density":
+            return
+        odescope("export", self.model, "--out", self.folder / "exported.onnx", *self.options)
+        session = onnxruntime.InferenceSession(str(self.folder / "exported.onnx"))
+        errors = [distance(session.run(["y"], {"x": self.x[:rows].numpy()})[0], self.expected[:rows]) for rows in (1, 7, len(self.x))]
+        check(f"{self.name}, ONNX in batches of 1, 7 and all", max(errors), TOLERANCE)
+
+    def check_nfe(self):
+        network, calls = self.module.load(), []
+        network.field.register_forward_hook(lambda *_: calls.append(1))
+        self.outputs(network)
+        check(f"{self.name}, NFE {self.nfe} against torchdiffeq's {len(calls)}, in steps", abs(self.nfe - len(calls)) / 6, 2)
+
+
+def trained(folder, name, header, rows, *settings):
+    table = folder / f"{name}.csv"
+    with table.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    odescope("train", table, "--out", folder / name, "--set", "training.steps=40", "--set", "solver.rtol=1e-6",
+             "--set", "solver.atol=1e-6", *[word for setting in settings for word in ("--set", setting)])
+    return Subject(name, folder / name / "model.safetensors", table, folder)
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    scratch = Path(scratch)
+    variants = [(case.name,) for case in CASES] + [
+        ("combined", "solver.method=rk4", "solver.steps=2"), ("galerkin-fourier", "solver.method=midpoint"),
+        ("stacked", "solver.method=euler", "solver.steps=3"), ("concat", "solver.method=tsit5"),
+        ("second-order", "solver.method=bosh3", "model.field.activation=elu"), ("plain", "solver.method=rk4", "model.field.activation=relu"),
+        ("tracking", "data.curve=[[1,0],[0,2],[-1,0],[1,0]]"), ("tracking", "data.curve=[[1,0],[0,2],[-1,0]]")]
+    subjects = [Subject(name, CASES[0].parent / name / "model.safetensors", CASES[0].parent / name / "data.csv", scratch, *settings)
+                for name, *settings in variants]
+    points = np.random.default_rng(0).normal(size=(60, 2)) * [50, 1e-3] + [1000, 0]
+    subjects += [trained(scratch, "scaled", ["a", "b", "price"], [[*p, 3 * p[0] + 0.5] for p in points]),
+                 trained(scratch, "names", ["50% a", "b\\", "label"], [[*p, AWKWARD_NAMES[i % 5]] for i, p in enumerate(points)]),
+                 trained(scratch, "scaled-density", ["x0", "x1"], points)]
+    for subject in subjects:
+        subject.check_pytorch()
+        subject.check_onnx()
+
+    # At so loose a tolerance, only the same steps give the same result.
+    for case in CASES:
+        Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3").check_onnx()
+        Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.control=batch").check_nfe()
+
+print(f"interop: {sum(results)} passed, {len(results) - sum(results)} failed")
+sys.exit(not all(results))

@@ -1,0 +1,118 @@
+#include "ui/document/setup.h"
+
+#include "core/base/errors.h"
+#include "core/config/refusal.h"
+#include "core/data/generators.h"
+#include "core/model/architecture.h"
+#include "core/model/model.h"
+
+#include <QCoreApplication>
+
+namespace odescope {
+namespace {
+
+Experiment resized(Experiment experiment, const Dataset& dataset) {
+    experiment.model.inputs = experiment.model.outputs = 0;
+    return fittedTo(dataset, experiment);
+}
+
+/// Throws if the edit has no meaning for this data.
+Experiment edited(const Setup& setup, const Setting& setting, const SettingValue& value) {
+    Experiment experiment = setup.experiment;
+    setting.set(experiment, value);
+    experiment = resized(experiment, *setup.dataset);
+    if (const auto refusal = refusalOf(experiment))
+        throw InputError("{}", refusal->reason);
+    const Architecture withinLimits(experiment);
+    return experiment;
+}
+
+QString tr(const char* text) {
+    return QCoreApplication::translate("Setup", text);
+}
+
+} // namespace
+
+Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset) {
+    experiment = resized(experiment, *dataset);
+    for (size_t round = 0; round < schema().size(); ++round)
+        if (const auto refusal = refusalOf(experiment)) {
+            const Setting& setting = settingFor(refusal->key);
+            setting.store(experiment, setting.get({}));
+            experiment = resized(experiment, *dataset);
+        }
+    const Architecture withinLimits(experiment);
+    return {experiment, std::move(dataset)};
+}
+
+Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value) {
+    const Experiment experiment = edited(setup, setting, value);
+    if (experiment.data.generator != Generator::None && (setting.effect == Effect::NewData || setting.key == "seed"))
+        return fitted(experiment, std::make_shared<Dataset>(generate(experiment.data, experiment.seed)));
+    return {experiment, setup.dataset};
+}
+
+QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value) {
+    try {
+        edited(setup, setting, value);
+        return {};
+    } catch (const InputError& error) {
+        return QString::fromUtf8(error.what());
+    }
+}
+
+Setup withGenerator(const Setup& setup, Generator generator) {
+    Experiment experiment = setup.experiment;
+    const DataSettings before = experiment.data;
+    experiment.description.clear();
+    experiment.data = {.generator = generator, .testFraction = before.testFraction};
+    if (before.generator != Generator::None)
+        experiment.data.samples = std::max(before.samples, experiment.data.samples);
+    if (!before.file.empty())
+        experiment.training.weightDecay = 0;
+    const auto dataset = std::make_shared<Dataset>(generate(experiment.data, experiment.seed));
+    if (experiment.task != Task::Density || !dataset->hasClasses())
+        experiment.task = Task::Auto;
+    // A learned readout would do the reflection by itself, and leave nothing to see.
+    if (dataset->hasClasses() != setup.dataset->hasClasses() || !dataset->hasClasses())
+        experiment.model.output.kind = dataset->hasClasses() ? OutputKind::Linear : OutputKind::Identity;
+    return fitted(experiment, dataset);
+}
+
+Setup withDrawing(const Setup& setup, Dataset dataset) {
+    Experiment experiment = setup.experiment;
+    experiment.data.standardize = experiment.data.standardizes();
+    experiment.data.generator = Generator::None;
+    experiment.data.file.clear();
+    experiment.data.target = experiment.data.inputs = {};
+    return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
+}
+
+bool sameStructure(const Setup& a, const Setup& b) {
+    return a.dataset->names == b.dataset->names && std::ranges::all_of(schema(), [&](const Setting& setting) {
+               return setting.effect != Effect::NewRun || !setting.applies.holds(a.experiment) ||
+                      setting.get(a.experiment) == setting.get(b.experiment);
+           });
+}
+
+QString strategyName(const ModelSettings& model) {
+    QStringList parts;
+    if (model.augmentation.kind == AugmentationKind::Zero)
+        parts << tr("zero +%1").arg(model.augmentation.dims);
+    if (model.augmentation.kind == AugmentationKind::InputLayer)
+        parts << (model.augmentation.hidden.empty() ? tr("input layer +%1") : tr("input net +%1"))
+                     .arg(model.augmentation.dims);
+    if (model.order.degree > 1)
+        parts << (model.order.degree == 2 ? tr("second order") : tr("order %1").arg(model.order.degree));
+    if (model.variance.kind != VarianceKind::None)
+        parts << std::array{tr("concat"), tr("Galerkin"), tr("stacked")}[static_cast<int>(model.variance.kind) - 1];
+    if (model.dataControl)
+        parts << tr("data control");
+    if (model.adaptiveDepth())
+        parts << tr("adaptive depth");
+    QString name = parts.empty() ? tr("plain") : parts.join(QStringLiteral(", "));
+    name[0] = name[0].toUpper();
+    return name;
+}
+
+} // namespace odescope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/config/setting.h"
+#include "core/data/dataset.h"
+
+#include <QString>
+
+#include <memory>
+
+namespace odescope {
+
+/// What the user has chosen and drawn. Edits are functions from one setup to the next; they throw InputError.
+struct Setup {
+    Experiment experiment; ///< fitted to the dataset
+    std::shared_ptr<const Dataset> dataset;
+};
+
+/// Takes the task and sizes from the data, and gives up the settings that have no meaning for it.
+Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset);
+
+Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value);
+/// Why that edit would be refused; empty if it would not.
+QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value);
+Setup withGenerator(const Setup& setup, Generator generator);
+/// The data is then a drawing, and no longer that of a generator or file.
+Setup withDrawing(const Setup& setup, Dataset dataset);
+
+/// Whether a model made for one can go on training under the other.
+bool sameStructure(const Setup& a, const Setup& b);
+
+/// Such as "Zero +1, data control".
+QString strategyName(const ModelSettings& model);
+
+} // namespace odescope

@@ -1,0 +1,87 @@
+#include "ui/figures/composer.h"
+
+#include "ui/figures/catalogue.h"
+#include "ui/figures/views/views.h"
+
+namespace odescope {
+namespace {
+
+constexpr size_t surveysKept = 5;
+constexpr int filmstripFrames = 5;
+
+void colourIn(HeatMap& map, const ColourBar& bar) {
+    map.image = QImage(map.values.columns(), map.values.rows(), QImage::Format_ARGB32_Premultiplied);
+    for (int row = 0; row < map.values.rows(); ++row) {
+        auto* const pixels = reinterpret_cast<QRgb*>(map.image.scanLine(map.values.rows() - 1 - row));
+        for (int column = 0; column < map.values.columns(); ++column)
+            pixels[column] = bar.colourOf(map.values(row, column));
+    }
+}
+
+} // namespace
+
+Composer::Composer(int threads) : pool_(threads) {}
+
+Survey& Composer::surveyOf(const Subject& subject, const std::stop_token& stop) {
+    const Model* const model = &subject.snapshot->model;
+    const auto found =
+        std::ranges::find_if(surveys_, [&](const Survey& s) { return s.isOf(model, subject.dataset.get()); });
+    if (found == surveys_.end())
+        surveys_.emplace_front(std::shared_ptr<const Model>(subject.snapshot, model), subject.dataset, solver_);
+    else
+        surveys_.splice(surveys_.begin(), surveys_, found);
+    if (surveys_.size() > surveysKept)
+        surveys_.pop_back();
+    surveys_.front().setStop(stop);
+    return surveys_.front();
+}
+
+Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF panelSize, Framing& framing,
+                         const std::stop_token& stop) {
+    if (options.kind == ViewKind::Metrics)
+        return views::metrics(stage, options);
+
+    const bool strip = options.kind == ViewKind::Filmstrip;
+    const int frames = strip ? filmstripFrames : 1;
+    Stage shared = stage;
+    shared.detail /= static_cast<double>(stage.subjects.size()) * (strip ? 2 : 1);
+    Figure figure{.panels = std::vector<Panel>(stage.subjects.size() * frames),
+                  .columns = strip ? frames : 0,
+                  .theme = stage.theme};
+    QStringList captions;
+    auto panel = figure.panels.begin();
+    for (const Subject& subject : stage.subjects)
+        for (int frame = 0; frame < frames; ++frame, ++panel) {
+            viewInfo(options.kind)
+                .compose({shared,
+                          stage.theme,
+                          options,
+                          surveyOf(subject, stop),
+                          framing,
+                          figure,
+                          *panel,
+                          {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
+                          strip ? frame / (frames - 1.0) : stage.depth});
+            panel->showsAxes &= !panel->marks.empty();
+            if (stage.subjects.size() > 1 && frame == 0) {
+                panel->title = subject.name;
+                panel->titleColour = stage.theme.runColour(subject.colour);
+            }
+            captions << figure.caption;
+        }
+    // One caption must be true of every panel.
+    if (captions.count(figure.caption) != captions.size())
+        figure.caption =
+            options.kind == ViewKind::Depth
+                ? Sketch::tr("One coordinate against depth. Only paths that share a field on a line cannot cross.")
+                : Sketch::tr("Each run at the same depth. Larger states are projected, and their fields are slices "
+                             "through the probe.");
+
+    for (Panel& each : figure.panels)
+        for (Mark& mark : each.marks)
+            if (auto* const map = std::get_if<HeatMap>(&mark); map && map->image.isNull())
+                colourIn(*map, *figure.colourBar);
+    return figure;
+}
+
+} // namespace odescope

@@ -1,0 +1,169 @@
+#include "core/analysis/contours.h"
+#include "ui/figures/views/views.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace odescope::views {
+namespace {
+
+constexpr int latticePoints = 1100;
+
+void addField(const Sketch& sketch, const Box& box, const Grid<float>& dx, const Grid<float>& dy) {
+    if (sketch.options.shows(Layer::Map)) {
+        Grid<float> speed = dx;
+        double fastest = 1e-6;
+        for (size_t i = 0; i < speed.values().size(); ++i) {
+            speed.values()[i] = std::sqrt(dx.values()[i] * dx.values()[i] + dy.values()[i] * dy.values()[i]);
+            fastest = std::fmax(fastest, std::min(speed.values()[i], 1e30F));
+        }
+        sketch.addMap(box, std::move(speed), {Sketch::tr("speed"), sketch.theme.backdropMap(), 0, fastest});
+    }
+    if (sketch.options.shows(Layer::Streamlines))
+        sketch.add(Lines{Sketch::tr("streamlines"), faded(sketch.theme.muted(), 0.6),
+                         streamlines(dx, dy, box, sketch.size, 26 * std::sqrt(sketch.theme.scale)), 1, false, true});
+}
+
+/// Where the flow should take the points: the readout's boundary, the base Gaussian, or the curve.
+void addGoal(const Sketch& sketch, const Plane& plane, const Lattice& lattice) {
+    Survey& survey = sketch.survey;
+    const ModelSettings& model = survey.settings();
+    Lines goal{.colour = sketch.theme.ink(), .width = 1.5, .dashed = true};
+    if (survey.task() == Task::Classification) {
+        goal.name = Sketch::tr("readout's boundary");
+        goal.paths = classBoundaries(survey.field().readout(lattice.points), lattice.columns, lattice.box);
+    } else if (survey.task() == Task::Density) {
+        goal.name = Sketch::tr("base, 2σ");
+        for (const std::vector<double>& mean :
+             model.base.means.empty() ? Points{std::vector<double>(model.inputs)} : model.base.means) {
+            const Point centre = plane.of(std::vector<float>(mean.begin(), mean.end()));
+            Polyline& circle = goal.paths.emplace_back();
+            for (int i = 0; i <= 64; ++i)
+                circle.push_back({centre[0] + 2 * model.base.deviation * std::cos(i * std::numbers::pi / 32),
+                                  centre[1] + 2 * model.base.deviation * std::sin(i * std::numbers::pi / 32)});
+        }
+    } else if (survey.task() == Task::Tracking && model.output.kind == OutputKind::Identity && model.stateSize() == 2 &&
+               plane.axes[0].direction[0] == 1) {
+        goal.name = Sketch::tr("target");
+        goal.paths = {targetCurve(survey.model().experiment)};
+    } else {
+        return;
+    }
+    sketch.addLegend({goal.name, goal.colour, LegendEntry::Kind::Dashes});
+    sketch.add(std::move(goal));
+}
+
+void addWarpedGrid(const Sketch& sketch, const Plane& plane) {
+    const Grid<float> states = sketch.survey.grid().statesAt(sketch.depth());
+    Lines grid{Sketch::tr("input grid"), faded(sketch.theme.good(), 0.75)};
+    for (int row = 0; row < states.rows(); ++row) {
+        if (row % Survey::gridPoints == 0)
+            grid.paths.emplace_back();
+        grid.paths.back().push_back(plane.of(states.row(row)));
+    }
+    sketch.add(std::move(grid));
+}
+
+QString sliceNote(const Sketch& sketch) {
+    const ModelSettings& model = sketch.survey.settings();
+    if (model.stateSize() > 2)
+        return Sketch::tr(" The field is the slice through the probe; the points are projected from %1 dimensions.")
+            .arg(model.stateSize());
+    if (model.dataControl)
+        return sketch.survey.task() == Task::Density
+                   ? Sketch::tr(" The field is that of the probe's class.")
+                   : Sketch::tr(" The field is the probe's: every other point has its own.");
+    return {};
+}
+
+void inPlane(const Sketch& sketch) {
+    Survey& survey = sketch.survey;
+    const Paths& paths = survey.paths();
+    const Plane plane = sketch.statePlane();
+    const double depth = sketch.depth();
+    const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
+    Bounds bounds;
+    for (int row = 0; row < paths.size(); ++row)
+        for (int frame = 0; frame < count(paths.depths); frame += 4)
+            bounds.add(plane.of(paths.state(row, frame)));
+    sketch.frame(bounds, plane.names[0], plane.names[1], true);
+
+    const Paths& probe = sketch.probe();
+    const Lattice lattice = sketch.cover(plane, probe.statesAt(depth).row(0),
+                                         static_cast<int>(latticePoints * std::min(sketch.stage.detail, 60.0)));
+    const Grid<float> slopes = survey.field().slopes(
+        lattice.points, depth, survey.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
+    addField(sketch, lattice.box, lattice.shaped([&](int i) { return plane.axes[0].of(slopes.row(i)); }),
+             lattice.shaped([&](int i) { return plane.axes[1].of(slopes.row(i)); }));
+    if (sketch.options.shows(Layer::Grid))
+        addWarpedGrid(sketch, plane);
+    if (sketch.options.shows(Layer::Paths))
+        sketch.addPaths(paths.samples, sketch.spreadRows(paths.samples, paths.overruns ? 12 : 70), 0.45,
+                        [&](int row) { return paths.trace(row, 0, depth, project); });
+    sketch.addClassLegend();
+    if (sketch.options.shows(Layer::Boundary))
+        addGoal(sketch, plane, lattice);
+    const Grid<float> states = paths.statesAt(depth);
+    if (sketch.options.shows(Layer::Points))
+        sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return plane.of(states.row(row)); }));
+    sketch.addProbePath(project);
+    sketch.figure.caption =
+        Sketch::tr("The points at this depth, their paths so far, and the field that moves them.") + sliceNote(sketch);
+}
+
+/// A state with one entry has no plane, so its speed is drawn against it.
+void onLine(const Sketch& sketch) {
+    Survey& survey = sketch.survey;
+    const Paths& paths = survey.paths();
+    const auto speedsAt = [&](const Paths& of, double depth) {
+        Grid<float> controls;
+        for (int row = 0; row < of.size(); ++row)
+            controls.append(
+                survey.field()
+                    .controlOf(of.samples.inputs.row(row), of.samples.labels.empty() ? 0 : of.samples.labels[row])
+                    .row(0));
+        const Grid<float> states = of.statesAt(depth);
+        const Grid<float> slopes = survey.field().slopes(states, depth, controls);
+        Polyline points;
+        for (int row = 0; row < of.size(); ++row)
+            points.push_back({states(row, 0), slopes(row, 0)});
+        return points;
+    };
+    Bounds bounds;
+    bounds.add({0, 0});
+    for (int i = 0; i <= 6; ++i)
+        bounds.add({speedsAt(paths, survey.extent() * i / 6)});
+    sketch.frame(bounds, QStringLiteral("z"), QStringLiteral("z′"));
+
+    const Paths& probe = sketch.probe();
+    const Lattice lattice = sketch.cover(sketch.statePlane(), probe.state(0, 0), latticePoints);
+    const Grid<float> slopes = survey.field().slopes(
+        lattice.points, sketch.depth(), survey.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
+    Polyline curve;
+    for (int i = 0; i < lattice.columns; ++i)
+        curve.push_back({lattice.points(i, 0), slopes(i, 0)});
+    sketch.add(Lines{Sketch::tr("rest"), sketch.theme.rule(), {{{lattice.box.low[0], 0}, {lattice.box.high[0], 0}}}});
+    sketch.add(Lines{Sketch::tr("field"), sketch.theme.muted(), {curve}, 2});
+    sketch.addLegend({Sketch::tr("field"), sketch.theme.muted(), LegendEntry::Kind::Line});
+    const Polyline points = speedsAt(paths, sketch.depth());
+    if (sketch.options.shows(Layer::Points))
+        sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return points[row]; }));
+    if (sketch.options.shows(Layer::Probe))
+        sketch.add(Dots{
+            Sketch::tr("probe"), {{speedsAt(probe, sketch.depth())[0], sketch.theme.ink().rgb(), Marker::Probe}}, 6});
+    sketch.addClassLegend();
+    sketch.figure.caption =
+        Sketch::tr("The state is a line: points above zero move right, those below move left.") + sliceNote(sketch);
+}
+
+} // namespace
+
+void flow(const Sketch& sketch) {
+    if (sketch.survey.settings().stateSize() == 1)
+        onLine(sketch);
+    else
+        inPlane(sketch);
+    sketch.panel.note = QStringLiteral("s = %1").arg(sketch.depth(), 0, 'f', 2);
+}
+
+} // namespace odescope::views

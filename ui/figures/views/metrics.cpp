@@ -1,0 +1,134 @@
+#include "ui/figures/views/views.h"
+
+#include <cmath>
+
+namespace odescope::views {
+namespace {
+
+/// More points than pixels only cost time, so neighbours are averaged.
+constexpr size_t mostPoints = 300;
+
+struct Series {
+    QString name;
+    Score MetricsRow::*score;
+    double Score::*value;
+    bool bold;
+    bool dashed = false;
+};
+
+Polyline curveOf(const Metrics& metrics, const Series& series, MetricsAxis axis) {
+    Polyline all;
+    for (const MetricsRow& row : metrics) {
+        const double x = axis == MetricsAxis::Step   ? row.step
+                         : axis == MetricsAxis::Time ? row.seconds
+                                                     : (row.*series.score).nfe;
+        if (const double y = row.*series.score.*series.value; std::isfinite(y))
+            all.push_back({x, y});
+    }
+    const size_t stride = 1 + all.size() / mostPoints;
+    Polyline line;
+    for (size_t first = 0; first < all.size(); first += stride) {
+        const size_t taken = std::min(stride, all.size() - first);
+        Point& mean = line.emplace_back();
+        for (size_t i = first; i < first + taken; ++i)
+            mean = {mean[0] + all[i][0] / static_cast<double>(taken), mean[1] + all[i][1] / static_cast<double>(taken)};
+    }
+    return line;
+}
+
+Panel chart(const Stage& stage, const ViewOptions& options, int group, const QString& name,
+            const std::vector<Series>& allSeries) {
+    const MetricsAxis axis = options.metricsAxis;
+    const bool loss = allSeries[0].value == &Score::loss;
+    const bool accuracy = allSeries[0].value == &Score::accuracy;
+    Panel panel{.xName = axis == MetricsAxis::Step   ? Sketch::tr("step")
+                         : axis == MetricsAxis::Time ? Sketch::tr("training time, s")
+                                                     : Sketch::tr("NFE"),
+                .yName = name,
+                .group = group};
+    panel.logarithmic = loss && std::ranges::none_of(stage.subjects, [](const Subject& subject) {
+                            return subject.snapshot->model.experiment.task == Task::Density;
+                        });
+    Bounds bounds;
+    double reach = 0;
+    for (const Subject& subject : stage.subjects) {
+        const QColor colour = stage.theme.runColour(subject.colour);
+        const bool tested = subject.snapshot->model.experiment.data.testFraction > 0;
+        for (const Series& series : allSeries) {
+            Polyline line = curveOf(subject.metrics, series, axis);
+            for (Point& point : line)
+                point[1] = panel.logarithmic ? std::log10(std::max(point[1], 1e-9))
+                           : accuracy        ? 100 * point[1]
+                                             : point[1];
+            bounds.add({line});
+            const bool bold = series.bold || !tested;
+            panel.marks.emplace_back(
+                Lines{stage.subjects.size() > 1 ? subject.name + QStringLiteral(", ") + series.name : series.name,
+                      faded(colour, bold || series.dashed ? 1 : 0.4),
+                      {line},
+                      bold && !series.dashed ? 1.8 : 1,
+                      series.dashed});
+        }
+        const int steps = std::max(1, subject.snapshot->model.experiment.training.steps);
+        reach = std::max(
+            reach,
+            steps * std::max(1.0, std::ceil((subject.metrics.empty() ? 0.0 : subject.metrics.back().step) / steps)));
+    }
+    if (bounds.empty())
+        bounds.add({{{0, loss ? -2.0 : accuracy ? 50 : 0}, {1, loss ? 0.0 : 50}}});
+    if (!loss)
+        bounds.add({bounds.box().low[0], accuracy ? 100.0 : 0});
+    Box box = bounds.box();
+    if (axis == MetricsAxis::Step) {
+        box.low[0] = 0;
+        box.high[0] = reach;
+        panel.role = PanelRole::Timeline;
+        panel.cursor = Cursor::Step;
+    }
+    const auto fixed = options.windows.find(group);
+    panel.window = fixed != options.windows.end() ? fixed->second : Box{box.at(0, -0.05), box.at(1.01, 1.05)};
+    return panel;
+}
+
+} // namespace
+
+Figure metrics(const Stage& stage, const ViewOptions& options) {
+    Figure figure{.theme = stage.theme};
+    const QString batch = Sketch::tr("training batch");
+    const QString test = Sketch::tr("held out");
+    const QString backward = Sketch::tr("backward");
+    const auto add = [&](const QString& name, const std::vector<Series>& series) {
+        figure.panels.push_back(chart(stage, options, count(figure.panels), name, series));
+    };
+    const auto any = [&](const auto& holds) {
+        return std::ranges::any_of(stage.subjects,
+                                   [&](const Subject& s) { return holds(s.snapshot->model.experiment); });
+    };
+    add(Sketch::tr("loss"),
+        {{batch, &MetricsRow::batch, &Score::loss, false}, {test, &MetricsRow::test, &Score::loss, true}});
+    if (any([](const Experiment& e) { return e.task == Task::Classification; }))
+        add(Sketch::tr("accuracy, %"),
+            {{batch, &MetricsRow::batch, &Score::accuracy, false}, {test, &MetricsRow::test, &Score::accuracy, true}});
+    if (options.metricsAxis != MetricsAxis::Nfe)
+        add(Sketch::tr("NFE"), {{batch, &MetricsRow::batch, &Score::nfe, false},
+                                {test, &MetricsRow::test, &Score::nfe, true},
+                                {backward, &MetricsRow::batch, &Score::backwardNfe, false, true}});
+
+    const bool several = stage.subjects.size() > 1;
+    const QColor colour = several ? stage.theme.muted() : stage.theme.runColour(stage.subjects[0].colour);
+    for (size_t i = 0; several && i < stage.subjects.size(); ++i)
+        figure.legend.push_back(
+            {stage.subjects[i].name, stage.theme.runColour(stage.subjects[i].colour), LegendEntry::Kind::Line});
+    if (any([](const Experiment& e) { return e.data.testFraction > 0; })) {
+        figure.legend.push_back({test, colour, LegendEntry::Kind::Line});
+        figure.legend.push_back({batch, faded(colour, 0.4), LegendEntry::Kind::Line});
+    }
+    if (any([](const Experiment& e) { return e.training.gradient == GradientMethod::Adjoint; }))
+        figure.legend.push_back({backward, colour, LegendEntry::Kind::Dashes});
+    figure.caption = Sketch::tr("NFE counts the evaluations of f in one sample's solve.");
+    if (options.metricsAxis == MetricsAxis::Step)
+        figure.caption += Sketch::tr(" Drag along a chart to go back to that step.");
+    return figure;
+}
+
+} // namespace odescope::views

@@ -1,0 +1,149 @@
+#include "ui/lessons/lesson.h"
+
+#include "core/config/limits.h"
+#include "core/io/experiment_file.h"
+#include "core/io/source.h"
+#include "core/io/table_columns.h"
+#include "core/model/architecture.h"
+#include "ui/document/run_set.h"
+#include "ui/document/view_json.h"
+
+#include <QDir>
+
+namespace odescope {
+namespace {
+
+constexpr size_t mostSteps = 200;
+
+Json readJson(const Path& path) {
+    return parseJson(readText(path, limits::jsonBytes));
+}
+
+QString words(const Json& json, const char* key) {
+    return QString::fromStdString(json.value(key, ""));
+}
+
+Claim claimFrom(const Json& json, int runs) {
+    requireKeys(json, {"text", "measure", "run", "relative_to", "at_least", "at_most"});
+    Claim claim{words(json, "text"), measureNamed(json.at("measure").get<std::string>()), json.value("run", 1) - 1};
+    if (json.contains("relative_to"))
+        claim.relativeTo = json["relative_to"].get<int>() - 1;
+    claim.atLeast = json.value("at_least", claim.atLeast);
+    claim.atMost = json.value("at_most", claim.atMost);
+    for (const int run : {claim.run, claim.relativeTo.value_or(0)})
+        if (run < 0 || run >= runs)
+            throw InputError("The claim names run {}, but the step has {}.", run + 1, runs);
+    if (!json.contains("at_least") && !json.contains("at_most"))
+        throw InputError("A claim needs at_least or at_most.");
+    return claim;
+}
+
+std::vector<Setup> setupsFrom(const Json& json, const Path& path) {
+    Experiment base = json.contains("preset") ? openSource(json["preset"]).experiment : Experiment();
+    applyJson(json.value("set", Json::object()), base);
+    const Json variants = json.value("runs", Json::array({Json::object()}));
+    if (!variants.is_array() || variants.empty() || variants.size() > RunSet::mostActive)
+        throw InputError("\"runs\" must list the settings of 1 to {} runs.", RunSet::mostActive);
+
+    std::vector<Setup> setups;
+    for (const Json& changes : variants) {
+        Experiment experiment = base;
+        applyJson(changes, experiment);
+        experiment = loadedFrom(path, experiment);
+        const auto dataset = !setups.empty() ? setups[0].dataset
+                             : json.contains("table")
+                                 ? std::make_shared<const Dataset>(
+                                       importTable(Table(json["table"].get<std::string>()), experiment).dataset)
+                                 : std::make_shared<const Dataset>(loadData({experiment}).dataset);
+        setups.push_back({fittedTo(*dataset, experiment), dataset});
+        const Architecture meaningful(setups.back().experiment);
+    }
+    return setups;
+}
+
+LessonStep stepFrom(const Json& json, const Path& path) {
+    requireKeys(json,
+                {"title", "text", "try", "preset", "set", "table", "runs", "views", "depth", "probe", "play", "claim"});
+    LessonStep step{words(json, "title"),
+                    words(json, "text"),
+                    words(json, "try"),
+                    setupsFrom(json, path),
+                    arrangementFrom(json.at("views")),
+                    json.value("depth", 1.0)};
+    if (json.contains("probe"))
+        step.probe = Probe{json["probe"].get<std::vector<double>>()};
+    step.plays = json.value("play", true);
+    if (json.contains("claim"))
+        step.claim = claimFrom(json["claim"], count(step.runs));
+    return step;
+}
+
+} // namespace
+
+std::vector<LessonTitle> builtInLessons() {
+    std::vector<LessonTitle> titles;
+    for (const QFileInfo& file : QDir(QStringLiteral(":/lessons")).entryInfoList({}, QDir::Files, QDir::Name))
+        titles.push_back({words(readJson(file.filePath().toStdString()), "title"), file.filePath()});
+    return titles;
+}
+
+bool isLessonFile(const Path& path) {
+    if (extensionOf(path) != ".json")
+        return false;
+    const Json json = reading(path.string(), [&] { return readJson(path); });
+    return json.is_object() && json.value("steps", Json()).is_array();
+}
+
+Lesson readLesson(const Path& path) {
+    return reading(path.string(), [&] {
+        const Json json = readJson(path);
+        requireKeys(json, {"format_version", "title", "steps"});
+        if (json.value("format_version", 1) != 1)
+            throw InputError("Its format version is {}, so it needs a newer Odescope.", json["format_version"].dump());
+        const Json& steps = json.at("steps");
+        if (!steps.is_array() || steps.empty() || steps.size() > mostSteps)
+            throw InputError("A lesson has a list of 1 to {} steps.", mostSteps);
+        Lesson lesson{words(json, "title")};
+        for (const Json& step : steps)
+            lesson.steps.push_back(
+                reading(fmt::format("Step {}", lesson.steps.size() + 1), [&] { return stepFrom(step, path); }));
+        return lesson;
+    });
+}
+
+void appendStep(const Path& path, const LessonStep& step) {
+    Json lesson{{"format_version", 1}, {"title", path.stem().string()}, {"steps", Json::array()}};
+    if (std::filesystem::exists(path)) {
+        readLesson(path);
+        lesson = readJson(path);
+    }
+    Json stored{{"title", step.title.toStdString()},
+                {"text", step.text.toStdString()},
+                {"try", step.tryThis.toStdString()},
+                {"views", toJson(step.views)},
+                {"depth", step.depth}};
+    if (step.probe)
+        stored["probe"] = step.probe->input;
+    for (const Setup& run : step.runs) {
+        Experiment experiment = run.experiment;
+        if (DataSettings& data = experiment.data; data.generator == Generator::None) {
+            data = {.target = run.dataset->names.targets,
+                    .inputs = run.dataset->names.inputs,
+                    .standardize = data.standardizes(),
+                    .testFraction = data.testFraction,
+                    .curve = data.curve};
+            experiment.model.outputs = 0;
+            stored["table"] = datasetCsv(*run.dataset);
+        }
+        stored["runs"].push_back(toJson(experiment));
+    }
+    // Whatever is written must open again.
+    reading("This step", [&] { return stepFrom(stored, path); });
+    lesson["steps"].push_back(stored);
+    const std::string content = lesson.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    if (content.size() > limits::jsonBytes || lesson["steps"].size() > mostSteps)
+        throw InputError("A lesson holds at most {} steps and {} MB.", mostSteps, limits::jsonBytes >> 20);
+    writeAtomically(path, content);
+}
+
+} // namespace odescope

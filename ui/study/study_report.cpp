@@ -1,0 +1,78 @@
+#include "ui/study/study_report.h"
+
+#include "core/study/study_table.h"
+#include "ui/export/sheet.h"
+#include "ui/figures/sketch.h"
+
+#include <cmath>
+
+namespace odescope {
+namespace {
+
+Panel curves(const StudyResults& results, const Theme& theme, const QString& name, double Score::*value) {
+    Panel panel{.xName = Sketch::tr("step"), .yName = name};
+    panel.logarithmic = value == &Score::loss && std::ranges::none_of(results, [](const StudyVariant& v) {
+                            return v.experiment.task == Task::Density;
+                        });
+    const auto placed = [&](double y) {
+        return panel.logarithmic ? std::log10(std::max(y, 1e-9)) : value == &Score::accuracy ? 100 * y : y;
+    };
+    Bounds bounds;
+    for (int i = 0; i < count(results); ++i) {
+        const StudyVariant& variant = results[i];
+        const bool tested = variant.experiment.data.testFraction > 0;
+        const int stride = 1 + variant.experiment.training.steps / 200;
+        std::map<int, std::vector<double>> byStep;
+        for (const StudyRun& run : variant.runs)
+            for (const MetricsRow& row : run.metrics)
+                if (const double y = (tested ? row.test : row.batch).*value;
+                    std::isfinite(y) && (tested || row.step % stride == 0))
+                    byStep[row.step].push_back(y);
+        Polyline mean;
+        Polyline band;
+        Polyline upper;
+        for (const auto& [step, values] : byStep) {
+            mean.push_back({1.0 * step, placed(spreadOf(values).mean)});
+            band.push_back({1.0 * step, placed(std::ranges::min(values))});
+            upper.push_back({1.0 * step, placed(std::ranges::max(values))});
+        }
+        band.insert(band.end(), upper.rbegin(), upper.rend());
+        bounds.add({band});
+        panel.marks.insert(
+            panel.marks.begin(),
+            Patches{text(variant.name) + Sketch::tr(", range"), faded(theme.classColour(i), 0.16), {band}});
+        panel.marks.emplace_back(Lines{text(variant.name), theme.classColour(i), {mean}, 1.8});
+    }
+    panel.window = {bounds.box().at(-0.02, -0.05), bounds.box().at(1.02, 1.05)};
+    return panel;
+}
+
+} // namespace
+
+Figure studyFigure(const StudyResults& results, const Theme& theme) {
+    Figure figure{.panels = {curves(results, theme, Sketch::tr("loss"), &Score::loss)}, .theme = theme};
+    if (results.front().experiment.task == Task::Classification)
+        figure.panels.push_back(curves(results, theme, Sketch::tr("accuracy, %"), &Score::accuracy));
+    figure.panels.push_back(curves(results, theme, Sketch::tr("NFE"), &Score::nfe));
+    for (int i = 0; i < count(results); ++i)
+        figure.legend.push_back({text(results[i].name), theme.classColour(i), LegendEntry::Kind::Line});
+    figure.caption = Sketch::tr("Means over %1 seeds, on the held-out rows if there are any. A band reaches from the "
+                                "lowest seed to the highest.")
+                         .arg(results.front().runs.size());
+    return figure;
+}
+
+void writeStudyReport(const Path& folder, const StudyResults& results) {
+    writeAtomically(folder / "table.csv", studyCsv(results));
+    writeAtomically(folder / "table.md", studyMarkdown(results));
+    writeAtomically(folder / "table.tex", studyLatex(results));
+    const QSize size(1000, 340);
+    Sheet sheet(size, {QRect({}, size)});
+    sheet.setFigure(0, studyFigure(results, {}));
+    for (const std::string extension : {".png", ".svg", ".pdf", ".csv"})
+        writeAtomically(
+            folder / ("curves" + extension),
+            sheet.file(extension, 192, Sketch::tr("The settings of each run are in its model under runs/.")));
+}
+
+} // namespace odescope
