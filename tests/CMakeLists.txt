@@ -1,5 +1,7 @@
-find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(Qt6 REQUIRED COMPONENTS Gui Test)
 set(CMAKE_AUTOMOC ON)
+# Tests spend their time in the product, so their own code is built for speed of compiling.
+add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
 add_library(test_support STATIC support/fixtures.cpp support/reference_model.cpp)
 set_target_properties(test_support PROPERTIES AUTOMOC OFF)
@@ -21,5 +23,9 @@ endfunction()
 
 add_tests_in(core)
 if(ODESCOPE_WINDOW)
-    add_tests_in(app)
+    add_tests_in(ui odescope_ui)
+    add_tests_in(app Qt6::Gui)
+    add_dependencies(command_line_test odescope)
+    add_executable(window_bench bench/window_bench.cpp)
+    target_link_libraries(window_bench PRIVATE test_support odescope_ui)
 endif()

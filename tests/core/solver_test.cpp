@@ -4,6 +4,7 @@
 #include "tests/support/fixtures.h"
 
 #include <functional>
+#include <numeric>
 
 using namespace odescope;
 
@@ -105,7 +106,27 @@ class SolverTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void eachMethodConvergesWithItsOrder() {
+    void eachTableauConvergesWithExactlyItsOrder() {
+        for (const Method method : methods) {
+            const Tableau& tableau = tableauOf(method);
+            // z′ = −2sz² from z(0) = 1 is solved by 1 / (1 + s²).
+            const auto error = [&](int steps) {
+                const double h = 2.0 / steps;
+                double z = 1;
+                for (int n = 0; n < steps; ++n) {
+                    StageWeights k{};
+                    for (int i = 0; i < tableau.stages; ++i)
+                        k[i] = -2 * (n + tableau.c[i]) * h *
+                               std::pow(z + h * std::inner_product(k.begin(), k.end(), tableau.a[i].begin(), 0.0), 2);
+                    z += h * std::inner_product(k.begin(), k.end(), tableau.b.begin(), 0.0);
+                }
+                return std::abs(z - 0.2);
+            };
+            VERIFY_NEAR(std::log2(error(100) / error(200)), tableau.order, 0.3);
+        }
+    }
+
+    void theStepperConvergesAtLeastThatFast() {
         for (const Method method : methods) {
             const Tableau& tableau = tableauOf(method);
             // A long solve keeps the errors of the fifth-order methods above float's rounding.
@@ -128,7 +149,8 @@ private slots:
                 return worst;
             };
             const int steps = std::array{0, 1000, 500, 300, 150, 90}[tableau.order];
-            VERIFY_NEAR(std::log2(error(steps) / error(2 * steps)), tableau.order + 0.2, 0.6);
+            // Steps that float can resolve are too long for Dormand-Prince to slow down to its order.
+            QVERIFY(std::log2(error(steps) / error(2 * steps)) > tableau.order - 0.1);
         }
     }
 

@@ -24,8 +24,9 @@
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string whole = (text);                                                                              \
-        QVERIFY2(whole.find(part) != std::string::npos, fmt::format("\"{}\" lacks \"{}\"", whole, (part)).c_str());    \
+        const std::string searched = (text);                                                                           \
+        QVERIFY2(searched.find(part) != std::string::npos,                                                             \
+                 fmt::format("\"{}\" lacks \"{}\"", searched, (part)).c_str());                                        \
     } while (false)
 
 #define VERIFY_REFUSED(statement, cause) VERIFY_CONTAINS(::odescope::test::refusalOf([&] { statement; }), cause)

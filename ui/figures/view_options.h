@@ -49,7 +49,7 @@ inline constexpr size_t mostPaneRows = 3;
 
 /// A row's share of the height. Charts need less than pictures.
 inline double rowWeight(const std::vector<ViewOptions>& row) {
-    return row.size() == 1 && row[0].kind == ViewKind::Metrics ? 0.42 : 1;
+    return row.size() == 1 && row[0].kind == ViewKind::Metrics ? 0.48 : 1;
 }
 
 } // namespace odescope

@@ -29,7 +29,7 @@
 namespace odescope {
 namespace {
 
-constexpr int sidebarWidth = 276;
+constexpr int sidebarWidth = 296;
 constexpr int sidePanelWidth = 296;
 constexpr double presentationScale = 1.45;
 

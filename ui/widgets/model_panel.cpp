@@ -24,14 +24,14 @@ ModelPanel::ModelPanel(Session& session)
     equation_->setTextFormat(Qt::RichText);
     equation_->setAlignment(Qt::AlignCenter);
     equation_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    equation_->setFixedHeight(84);
+    equation_->setFixedHeight(96);
     layout->addWidget(plainLabel(tr("MODEL"), QStringLiteral("heading")));
     layout->addWidget(equation_);
 
     std::vector<Option> tasks = choicesOf("task");
     tasks.erase(tasks.begin());
     tasks[0].label = tr("Classify");
-    tasks[1].label = tr("Fit");
+    tasks[1].label = tr("Regress");
     tasks[2].label = tr("Track");
     addRow(tr("Task"), tasks);
     addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
@@ -77,7 +77,7 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
     auto* const row = new QHBoxLayout;
     row->setSpacing(3);
     QLabel* const label = plainLabel(title);
-    label->setFixedWidth(56);
+    label->setFixedWidth(54);
     row->addWidget(label);
     for (Option& option : options) {
         option.button = toolButton(option.label);
@@ -144,7 +144,8 @@ void ModelPanel::recolour() {
 
 void ModelPanel::refresh() {
     const Setup& setup = session_.document.setup();
-    equation_->setText(equationLines(setup.experiment, session_.theme(), 17).join(QStringLiteral("<br>")));
+    equation_->setText(QStringLiteral("<p style='line-height:92%'>%1</p>")
+                           .arg(equationLines(setup.experiment, session_.theme(), 17).join(QStringLiteral("<br>"))));
     for (const Option& option : options_) {
         const bool chosen = option.setting->get(setup.experiment) == option.value;
         const QString objection = chosen ? QString() : objectionTo(setup, *option.setting, option.value);

@@ -1,0 +1,251 @@
+#include "core/base/random.h"
+#include "core/io/json.h"
+#include "core/io/model_file.h"
+#include "core/io/table.h"
+#include "tests/support/fixtures.h"
+
+#include <QDateTime>
+#include <QDirIterator>
+#include <QImageReader>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+#include <QXmlStreamReader>
+
+#include <csignal>
+
+using namespace odescope;
+
+namespace {
+
+const Names awkwardNames{"50%_a", "<b>&\"", "=1+1", "猫"};
+
+/// Four classes along one column, beside noise and a constant. A linear model is right about 89 % of the time.
+std::string awkwardTable() {
+    CsvWriter csv;
+    csv.texts(Names{"<i>", "noise", "constant", "Label"}).endRow();
+    Random random(0);
+    for (int row = 0; row < 800; ++row)
+        csv.number(1e9 + 1e3 * (row % 4 + 0.34 * random.normal()))
+            .number(1e-6 * random.normal())
+            .number(7)
+            .text(awkwardNames[row % 4])
+            .endRow();
+    return csv.take();
+}
+
+} // namespace
+
+/// The real program, without a display.
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        writeAtomically(file("table.csv"), awkwardTable());
+        const Result result = run("train table.csv --out table");
+        QCOMPARE(result.status, 0);
+        VERIFY_CONTAINS(result.err, "4 classes in column \"Label\"");
+        const Json figures = parseJson(result.out);
+        for (const char* key : {"steps", "train_seconds", "loss", "test_loss", "nfe", "parameters"})
+            QVERIFY(figures.at(key).get<double>() > 0);
+        QVERIFY(figures["test_accuracy"].get<double>() > 0.85);
+    }
+
+    void predictAndEvaluateAgree() {
+        const Table truth = Table::read(file("table.csv"));
+        const Table predicted(run("predict table/model.safetensors table.csv").out);
+        QVERIFY(predicted.names() == (Names{"y0", "y1", "y2", "y3", "nfe", "label", "probability"}));
+        double right = 0;
+        for (int row = 0; row < truth.rows(); ++row)
+            right += predicted.cell(row, 5) == truth.cell(row, 3) ? 1 : 0;
+        VERIFY_NEAR(
+            parseJson(run("evaluate table/model.safetensors table.csv --gradient g.safetensors").out)["accuracy"],
+            right / truth.rows(), 1e-12);
+        const Model model = readModel(file("table/model.safetensors"));
+        QCOMPARE(readGradient(file("g.safetensors"), model).size(), model.weights.size());
+    }
+
+    void badUsageAndInputExitWithTwoAndNameTheCause() {
+        const std::initializer_list<std::pair<const char*, const char*>> mistakes{
+            {"train annuli-zero", "--out"},
+            {"train missing.csv --out x", "missing.csv"},
+            {"train annuli-zero --out x --set solver.rtoll=1", "solver.rtol"},
+            {"predict table.csv table.csv", "not a safetensors file"},
+            {"export table/model.safetensors --out x.txt", ".onnx"},
+            {"figure table/model.safetensors --view flo --out x.png", "flow"},
+            {"figure table/model.safetensors --view flow --out nowhere/x.png", "folder does not exist"},
+            {"figure table/model.safetensors --view flow --out x.png --size 90000x900", "limits"},
+            {"figure table/model.safetensors --view flow --data table.csv --out table.csv", "replace an input"},
+            {"study density-moons --variants zero --out x", "cannot be augmented"},
+            {"", "no display"}};
+        for (const auto& [words, cause] : mistakes) {
+            const Result result = run(words);
+            VERIFY_CONTAINS(result.err, cause);
+            QVERIFY(result.status == 2 && result.out.empty());
+        }
+    }
+
+    void divergenceExitsWithOneAndSavesTheLastGoodWeights() {
+        const Result result = run("train reflection-zero --out wild --set training.optimizer=sgd --set "
+                                  "training.learning_rate=1e3 --set model.field.activation=softplus");
+        QCOMPARE(result.status, 1);
+        VERIFY_CONTAINS(result.err, "last good weights");
+        QCOMPARE(run("export wild/model.safetensors --out wild.onnx").status, 0);
+    }
+
+    void anInterruptedRunIsSavedAndAnEarlierOneKept() {
+        QCOMPARE(run("train table.csv --out long --set training.steps=2").status, 0);
+        const std::string earlier = test::contentOf(file("long/model.safetensors"));
+        QProcess process;
+        start(process, "train table.csv --out long --set training.steps=100000000");
+        QVERIFY(process.waitForReadyRead(-1));
+        QTest::qSleep(1000);
+        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        process.waitForFinished(-1);
+        QCOMPARE(process.exitCode(), 1);
+        QCOMPARE(Table::read(file("long/metrics.csv")).rows(),
+                 parseJson(process.readAllStandardOutput().toStdString())["steps"].get<int>());
+        QVERIFY(test::contentOf(file("long/earlier-1.safetensors")) == earlier);
+    }
+
+    void theLocaleChangesNoByte() {
+        for (const char* words : {"predict table/model.safetensors table.csv",
+                                  "figure table/model.safetensors --view depth --out depth.svg"}) {
+            const std::string plain = run(words).out;
+            const std::string figure = plain.empty() ? test::contentOf(file("depth.svg")) : "";
+            QVERIFY(run(words, "LC_ALL=de_DE.UTF-8").out == plain);
+            QVERIFY(!plain.empty() || test::contentOf(file("depth.svg")) == figure);
+        }
+    }
+
+    void figuresKeepNamesAsTextAndRecordTheirSettings() {
+        for (const char* extension : {"svg", "png", "pdf", "csv"})
+            QCOMPARE(run(fmt::format("figure table/model.safetensors --view input,metrics --size 700x300 --out f.{}",
+                                     extension))
+                         .status,
+                     0);
+        QXmlStreamReader svg(QByteArray::fromStdString(test::contentOf(file("f.svg"))));
+        Names texts;
+        while (!svg.atEnd())
+            if (svg.readNext() == QXmlStreamReader::Characters)
+                texts.push_back(svg.text().toString().toStdString());
+        QVERIFY(!svg.hasError());
+        for (const std::string& name : awkwardNames)
+            QCOMPARE(std::ranges::count(texts, name), 1);
+        QImageReader png(QString::fromStdString(file("f.png").string()));
+        QCOMPARE(png.size(), QSize(700, 300));
+        QCOMPARE(parseJson(png.text(QStringLiteral("Odescope")).toStdString())["runs"][0]["experiment"]["data"]["file"]
+                     .get<std::string>(),
+                 "table.csv");
+        VERIFY_CONTAINS(test::contentOf(file("f.pdf")), "\"learning_rate\"");
+        QVERIFY(test::contentOf(file("f.pdf")).find("DCTDecode") == std::string::npos);
+        VERIFY_CONTAINS(test::contentOf(file("f.csv")), ",data: =1+1,");
+    }
+
+    void animationsHaveAllTheirFramesAtAnySize() {
+        QCOMPARE(
+            run("figure table/model.safetensors --view space --animate turn --seconds 0.4 --size 301x221 --out a.gif")
+                .status,
+            0);
+        QCOMPARE(QImageReader(QString::fromStdString(file("a.gif").string())).imageCount(), 10);
+        const std::string words = "figure table/model.safetensors --view flow --seconds 0.2 --size 301x221 --out a.mp4";
+        QCOMPARE(run(words).status, 0);
+        VERIFY_CONTAINS(test::contentOf(file("a.mp4")), "avc1");
+        VERIFY_CONTAINS(run(words, "PATH=/nowhere").err, "install ffmpeg");
+    }
+
+    void aStudyResumesWithoutRedoingRuns() {
+        const std::string words = "study annuli-plain --set training.steps=20 --variants plain,second-order --sweep "
+                                  "model.field.hidden=[8],[8,8] --out study";
+        const auto stamps = [&] {
+            std::map<QString, QDateTime> all;
+            for (QDirIterator each(QString::fromStdString(file("study").string()), {QStringLiteral("model.*")},
+                                   QDir::Files, QDirIterator::Subdirectories);
+                 each.hasNext();) {
+                const QFileInfo model = each.nextFileInfo();
+                all[model.filePath()] = model.lastModified();
+            }
+            return all;
+        };
+        QCOMPARE(run(words + " --seeds 2").status, 0);
+        const auto first = stamps();
+        QCOMPARE(run(words + " --seeds 3").status, 0);
+        QVERIFY(first.size() == 8 && stamps().size() == 12 && std::ranges::includes(stamps(), first));
+        VERIFY_CONTAINS(test::contentOf(file("study/table.tex")), "Accuracy, \\%");
+
+        std::vector<double> losses;
+        for (int seed = 0; seed < 3; ++seed)
+            losses.push_back(parseJson(
+                run(fmt::format(
+                        "train annuli-plain --set training.steps=20 --set model.field.hidden=8 --set seed={} --out one",
+                        seed))
+                    .out)["test_loss"]);
+        const Table table = Table::read(file("study/table.csv"));
+        const double mean = (losses[0] + losses[1] + losses[2]) / 3;
+        VERIFY_NEAR(table.numbers(*table.find("loss_mean"))[0], mean, 1e-12);
+        VERIFY_NEAR(table.numbers(*table.find("loss_std"))[0],
+                    std::hypot(losses[0] - mean, losses[1] - mean, losses[2] - mean) / std::sqrt(2), 1e-12);
+    }
+
+    void aStudyMatchesParameterCounts() {
+        QCOMPARE(run("study annuli-plain --set training.steps=1 --variants plain,galerkin,stacked --match-parameters "
+                     "--seeds 1 --out matched")
+                     .status,
+                 0);
+        const Table table = Table::read(file("matched/table.csv"));
+        for (const double parameters : table.numbers(*table.find("parameters")))
+            VERIFY_NEAR(parameters, 1224, 90);
+    }
+
+    void theSettingsPageIsCurrent() {
+        QCOMPARE(run("settings").out, test::contentOf(test::sourcePath("docs/settings.md")));
+    }
+
+    void theCommandsOfTheManualRun() {
+        const QRegularExpression command(QStringLiteral("^    odescope (.+)$"), QRegularExpression::MultilineOption);
+        int commands = 0;
+        for (const char* page : {"docs/command-line.md", "docs/exporting.md", "docs/teaching.md"})
+            for (const QRegularExpressionMatch& match :
+                 command.globalMatch(QString::fromStdString(test::contentOf(test::sourcePath(page))))) {
+                const Result result = run(match.captured(1).toStdString());
+                QVERIFY2(result.status == 0, qPrintable(match.captured(0) + QString::fromStdString(result.err)));
+                ++commands;
+            }
+        QVERIFY(commands >= 10);
+    }
+
+private:
+    struct Result {
+        int status;
+        std::string out;
+        std::string err;
+    };
+
+    Path file(const char* name) const { return folder_.filePath(QLatin1String(name)).toStdString(); }
+
+    void start(QProcess& process, const std::string& words, const QString& variable = {}) const {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
+            environment.remove(QLatin1String(name));
+        if (!variable.isEmpty())
+            environment.insert(variable.section(u'=', 0, 0), variable.section(u'=', 1));
+        process.setProcessEnvironment(environment);
+        process.setWorkingDirectory(folder_.path());
+        process.setReadChannel(QProcess::StandardError);
+        process.start(qEnvironmentVariable("ODESCOPE"), QProcess::splitCommand(QString::fromStdString(words)));
+    }
+
+    Result run(const std::string& words, const char* variable = "") const {
+        QProcess process;
+        start(process, words, QLatin1String(variable));
+        process.waitForFinished(-1);
+        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+                process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+    }
+
+    QTemporaryDir folder_;
+};
+
+QTEST_GUILESS_MAIN(CommandLineTest)
+#include "command_line_test.moc"

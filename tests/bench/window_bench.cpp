@@ -1,0 +1,145 @@
+#include "tests/support/window_fixture.h"
+
+#include <QElapsedTimer>
+
+#include <list>
+#include <sys/resource.h>
+
+using namespace odescope;
+
+namespace {
+
+/// Notes the longest time that any one event took, which is how long the next had to wait.
+class TimedApplication : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        QElapsedTimer clock;
+        clock.start();
+        const bool result = QApplication::notify(receiver, event);
+        if (receiver->thread() == thread())
+            longestMs = std::max(longestMs, static_cast<double>(clock.nsecsElapsed()) / 1e6);
+        return result;
+    }
+
+    double longestMs = 0;
+};
+
+/// Counts the paints of a figure that show something new.
+class FrameCounter : public QObject {
+public:
+    explicit FrameCounter(LiveFigure& figure) {
+        connect(&figure, &LiveFigure::refreshed, this, [this] { fresh_ = true; });
+        figure.findChild<QWidget*>()->installEventFilter(this);
+    }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        frames += event->type() == QEvent::Paint && std::exchange(fresh_, false) ? 1 : 0;
+        return false;
+    }
+
+    int frames = 0;
+
+private:
+    bool fresh_ = false;
+};
+
+void spin(int milliseconds) {
+    QEventLoop loop;
+    QTimer::singleShot(milliseconds, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+rusage usage() {
+    rusage result{};
+    getrusage(RUSAGE_SELF, &result);
+    return result;
+}
+
+double processorSeconds() {
+    const rusage now = usage();
+    return static_cast<double>(now.ru_utime.tv_sec + now.ru_stime.tv_sec) +
+           1e-6 * static_cast<double>(now.ru_utime.tv_usec + now.ru_stime.tv_usec);
+}
+
+/// The frame rate is that of the slowest of the given panes.
+void report(TimedApplication& application, test::Window& window, const char* name, std::initializer_list<int> panes,
+            int seconds = 3) {
+    std::list<FrameCounter> counters;
+    for (const int pane : panes)
+        counters.emplace_back(window.figure(pane));
+    application.longestMs = 0;
+    const int step = window.document().lastStep();
+    const double busy = processorSeconds();
+    spin(1000 * seconds);
+    fmt::print("| {} | {} | {:.0f} | {} | {:.1f} | {} |\n", name,
+               std::ranges::min_element(counters, {}, &FrameCounter::frames)->frames / seconds, application.longestMs,
+               (window.document().lastStep() - step) / seconds, 100 * (processorSeconds() - busy) / seconds,
+               usage().ru_maxrss / 1024);
+    std::fflush(stdout);
+}
+
+} // namespace
+
+/// Prints the window's table of docs/performance.md. With a number of minutes, it also trains for that long.
+int main(int argc, char** argv) {
+    QElapsedTimer sinceLaunch;
+    sinceLaunch.start();
+    TimedApplication application(argc, argv);
+    const test::Sandbox sandbox;
+    test::Window window({1440, 900});
+    const FrameCounter first(window.figure(0));
+    while (first.frames == 0)
+        spin(1);
+    fmt::print("First picture after {} ms.\n\n", sinceLaunch.elapsed());
+    fmt::print("| Window | Fresh frames a second | Longest event, ms | Steps a second | CPU, % of a core | Peak MB "
+               "|\n|---|---|---|---|---|---|\n");
+
+    Document& document = window.document();
+    const auto rest = [&] {
+        document.setPlaying(false);
+        static_cast<void>(window.settle());
+    };
+    rest();
+    report(application, window, "at rest", {0, 1});
+    document.setSpeed(60);
+    document.setPlaying(true);
+    report(application, window, "training at the usual speed", {0, 1}, 8);
+    document.set("training.steps", std::int64_t{100'000'000});
+    document.setSpeed(Run::unpaced);
+    report(application, window, "training at Max", {0, 1});
+    rest();
+
+    window.click("Play the depth");
+    report(application, window, "playing the depth", {1}, 2);
+    window.click("Play the depth");
+    document.setDepth(1);
+    window.panes().panes()[1]->setKind(ViewKind::Space);
+    rest();
+    QTimer turning;
+    QObject::connect(&turning, &QTimer::timeout, [&] {
+        ViewOptions options = window.figure(1).options();
+        options.yaw += 0.01;
+        window.figure(1).setOptions(options);
+    });
+    turning.start(8);
+    report(application, window, "turning the 3-D view", {1});
+    turning.stop();
+    window.panes().panes()[1]->setKind(ViewKind::Flow);
+
+    document.setSpeed(60);
+    document.compareUsualFour();
+    report(application, window, "four runs side by side", {0, 1});
+    window.files().open(QStringLiteral("annuli-plain"));
+    document.set("data.samples", std::int64_t{100'000});
+    document.setPlaying(true);
+    report(application, window, "training on 100,000 points", {0, 1}, 8);
+
+    window.files().open(QStringLiteral("annuli-zero"));
+    document.set("training.steps", std::int64_t{100'000'000});
+    document.setSpeed(Run::unpaced);
+    document.setPlaying(true);
+    for (int minute = 1; minute <= QApplication::arguments().value(1).toInt(); ++minute)
+        report(application, window, fmt::format("minute {} at Max", minute).c_str(), {0, 1}, 60);
+}

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "tests/support/fixtures.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/file_actions.h"
+#include "ui/widgets/main_window.h"
+#include "ui/widgets/pane_area.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QSettings>
+#include <QSlider>
+#include <QTemporaryDir>
+
+namespace odescope::test {
+
+/// Long enough for the slowest sanitizer; no test measures time.
+inline constexpr int patienceMs = 600'000;
+
+/// Keeps settings and recovery files away from the user's own. It must outlive the window.
+struct Sandbox {
+    QTemporaryDir folder;
+
+    Sandbox() {
+        qputenv("XDG_DATA_HOME", folder.path().toUtf8());
+        QCoreApplication::setOrganizationName(QStringLiteral("odescope-tests"));
+        QSettings::setDefaultFormat(QSettings::IniFormat);
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.path());
+    }
+    QString file(const char* name) const { return folder.filePath(QLatin1String(name)); }
+};
+
+/// The real window, driven as a user drives it. It trains at the highest speed.
+class Window : public MainWindow {
+public:
+    explicit Window(QSize size = {1280, 720}) {
+        resize(size);
+        show();
+        QSlider* const speed = named<QSlider>(QStringLiteral("Speed"));
+        speed->setValue(speed->maximum());
+    }
+
+    Document& document() { return session().document; }
+    LiveFigure& figure(int pane) const { return panes().panes()[pane]->figure(); }
+
+    template <class Widget>
+    Widget* named(const QString& name) const {
+        for (Widget* widget : findChildren<Widget*>())
+            if (widget->accessibleName() == name)
+                return widget;
+        qFatal("There is no control named %s", qPrintable(name));
+    }
+    void click(const char* name) const {
+        QTest::mouseClick(named<QAbstractButton>(QString::fromUtf8(name)), Qt::LeftButton);
+    }
+
+    /// Through points in the coordinates of the pane's first panel.
+    void drag(int pane, const Polyline& points, Qt::MouseButton button = Qt::LeftButton) const {
+        LiveFigure& target = figure(pane);
+        const Viewport port = target.viewport(0);
+        QTest::mousePress(&target, button, {}, port.toPixel(points.front()).toPoint());
+        for (const Point& point : points)
+            QTest::mouseMove(&target, port.toPixel(point).toPoint());
+        QTest::mouseRelease(&target, button, {}, port.toPixel(points.back()).toPoint());
+    }
+
+    /// Until training rests and every visible picture is final.
+    [[nodiscard]] bool settle() {
+        return QTest::qWaitFor(
+            [&] {
+                return document().runs().settled() && std::ranges::all_of(panes().panes(), [](const Pane* pane) {
+                           return !pane->isVisible() || pane->figure().current();
+                       });
+            },
+            patienceMs);
+    }
+};
+
+/// Calls `answer` on the next modal dialog.
+inline void whenAsked(const std::function<void(QWidget&)>& answer) {
+    QTimer::singleShot(5, qApp, [answer] {
+        if (QWidget* const dialog = QApplication::activeModalWidget())
+            answer(*dialog);
+        else
+            whenAsked(answer);
+    });
+}
+
+} // namespace odescope::test

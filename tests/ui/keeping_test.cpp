@@ -1,0 +1,174 @@
+#include "core/base/random.h"
+#include "core/io/experiment_file.h"
+#include "core/io/safetensors.h"
+#include "core/io/source.h"
+#include "core/run/training_job.h"
+#include "tests/support/window_fixture.h"
+#include "ui/export/export_dialog.h"
+#include "ui/lessons/lesson_panel.h"
+#include "ui/study/study_dialog.h"
+#include "ui/widgets/recovery.h"
+#include "ui/widgets/typeset.h"
+
+#include <QClipboard>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTableWidget>
+#include <QTextDocumentFragment>
+
+using namespace odescope;
+
+/// All the ways in which work leaves the window and comes back.
+class KeepingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void init() {
+        sandbox_.emplace();
+        test::Window& window = window_.emplace();
+        QVERIFY(window.settle());
+        window.drag(0, {{-2, 2}, {-1.5, 2}});
+        window.document().set("training.steps", std::int64_t{25});
+        window.click("Play");
+        QVERIFY(window.settle());
+    }
+
+    void cleanup() { window_.reset(); }
+
+    void aWorkspaceComesBackWholeAndResumesWithTheSameBits() {
+        test::Window& window = *window_;
+        window.click("Augment: Zero");
+        for (int i = 0; i < 7; ++i)
+            window.click("Step");
+        window.panes().arrange({{{.kind = ViewKind::Space, .yaw = 1}}, {{ViewKind::Steps}, {ViewKind::Metrics}}});
+        window.document().setProbe(Probe{{0.5, 0.25}, 1});
+        QVERIFY(window.settle() && window.document().modified());
+        QVERIFY(window.files().saveWorkspace(sandbox_->file("a.odescope")));
+        QVERIFY(!window.document().modified());
+
+        test::Window other;
+        other.files().open(sandbox_->file("a.odescope"));
+        QVERIFY(other.settle() && !other.document().modified());
+        QVERIFY(other.files().saveWorkspace(sandbox_->file("b.odescope")));
+        QVERIFY(test::contentOf(path("a.odescope")) == test::contentOf(path("b.odescope")));
+        QCOMPARE(other.document().runs().all().size(), 2);
+        QCOMPARE(other.figure(0).options().yaw, 1.0);
+        QVERIFY(*other.document().setup().dataset == *window.document().setup().dataset);
+
+        other.click("Play");
+        QVERIFY(other.settle());
+        const odescope::Setup& setup = window.document().setup();
+        ThreadPool pool(2);
+        QVERIFY(other.document().snapshot()->model.weights ==
+                trainToEnd(createModel(setup.experiment, *setup.dataset), *setup.dataset, pool).model.weights);
+    }
+
+    void damagedWorkspacesAreRefusedOrStillUsable() {
+        QVERIFY(window_->files().saveWorkspace(sandbox_->file("a.odescope")));
+        const TensorFile whole = TensorFile::parse(test::contentOf(path("a.odescope")));
+        TensorFile newer = whole;
+        newer.metadata["format_version"] = "2";
+        writeAtomically(path("b.odescope"), newer.serialize());
+        VERIFY_REFUSED(readWorkspace(path("b.odescope")), "newer Odescope");
+
+        Random random(0);
+        int refused = 0;
+        for (int round = 0; round < 200; ++round) {
+            TensorFile file = whole;
+            std::string& part = round % 2 == 0
+                                    ? file.metadata["workspace"]
+                                    : file.tensors[round % 4 == 1 ? "run.0.snapshots" : "dataset.0.labels"].bytes;
+            part[random.below(count(part))] = "0179-\",]}"[random.below(9)];
+            writeAtomically(path("b.odescope"), file.serialize());
+            try {
+                window_->document().restore(readWorkspace(path("b.odescope")));
+            } catch (const InputError& error) {
+                VERIFY_CONTAINS(error.what(), "b.odescope");
+                ++refused;
+            }
+        }
+        QVERIFY(refused > 50 && window_->settle());
+    }
+
+    void workIsOfferedBackAfterACrash() {
+        const std::vector<float> weights = window_->document().snapshot()->model.weights;
+        const QDir folder(sandbox_->file("odescope-tests/keeping_test/recovery"));
+        QTRY_COMPARE_WITH_TIMEOUT(folder.entryList({QStringLiteral("*.odescope")}).size(), 1, test::patienceMs);
+        QVERIFY(Recovery::findOrphan().isEmpty());
+        // A crash leaves the copy without a living owner.
+        QVERIFY(QFile::copy(folder.entryInfoList({QStringLiteral("*.odescope")})[0].filePath(),
+                            folder.filePath(QStringLiteral("crashed.odescope"))));
+
+        test::Window& window = window_.emplace();
+        VERIFY_CONTAINS(window.banner().message().toStdString(), "unsaved work");
+        window.click("Accept the offer");
+        QVERIFY(window.document().snapshot()->model.weights == weights && window.document().modified());
+        window_.reset();
+        QVERIFY(Recovery::findOrphan().isEmpty());
+    }
+
+    void anExportedExperimentRepeatsTheRun() {
+        writeAtomically(path("drawn.csv"), "someone else's");
+        QVERIFY(window_->files().exportExperiment(sandbox_->file("drawn.json")));
+        const test::Problem problem = test::presetProblem(path("drawn.json").string());
+        ThreadPool pool(2);
+        QVERIFY(trainToEnd(problem.model, problem.dataset, pool).model.weights ==
+                window_->document().snapshot()->model.weights);
+        QCOMPARE(test::contentOf(path("drawn.csv")), "someone else's");
+    }
+
+    void aSavedStepOpensAsALesson() {
+        const odescope::Setup drawn = window_->document().setup();
+        for (const char* title : {"One", "Two"})
+            appendStep(path("mine.json"),
+                       {QLatin1String(title), QStringLiteral("$x^2$"), {}, {drawn}, {{{ViewKind::Depth}}}, 0.5});
+        window_->document().markSaved();
+        window_->files().open(sandbox_->file("mine.json"));
+        QCOMPARE(window_->lesson().stepCount(), 2);
+        QVERIFY(*window_->document().setup().dataset == *drawn.dataset);
+        QVERIFY(window_->figure(0).options().kind == ViewKind::Depth && window_->document().depth() == 0.5);
+
+        writeAtomically(path("bad.json"), R"({"steps": [{"preset": "annuli-plain", "veiws": []}]})");
+        VERIFY_REFUSED(readLesson(path("bad.json")), "Step 1: \"veiws\" is not known here. Did you mean \"views\"?");
+    }
+
+    void lessonTextIsTypesetButNeverMarkup() {
+        const QString html = typesetProse(QStringLiteral("<img src=x> & $f_\\theta<b$"), 12);
+        QCOMPARE(QTextDocumentFragment::fromHtml(html).toPlainText().simplified(),
+                 QStringLiteral("<img src=x> & fθ < b"));
+        QVERIFY(html.contains(QStringLiteral("<sub><i>θ</i></sub>")));
+    }
+
+    void theExportDialogCopiesAndACancelLeavesTheOldFile() {
+        auto dialog = std::make_unique<ExportDialog>(window_->session(), window_->files(),
+                                                     window_->panes().arrangement(), Arrangement{}, nullptr);
+        dialog->start({});
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::clipboard()->image().size(), QSize(960, 640), test::patienceMs);
+        writeAtomically(path("film.gif"), "old");
+        dialog->start(path("film.gif"));
+        QTest::qWait(100);
+        dialog.reset();
+        QCOMPARE(test::contentOf(path("film.gif")), "old");
+    }
+
+    void theStudyDialogFillsItsTable() {
+        StudyDialog dialog(window_->document().setup(), {}, nullptr);
+        for (QLineEdit* line : dialog.findChildren<QLineEdit*>())
+            if (line->accessibleName() == u"Folder")
+                line->setText(sandbox_->file("study"));
+        for (QPushButton* button : dialog.findChildren<QPushButton*>())
+            if (button->isDefault())
+                button->click();
+        QTRY_COMPARE_WITH_TIMEOUT(dialog.findChild<QTableWidget*>()->rowCount(), 5, test::patienceMs);
+        VERIFY_CONTAINS(test::contentOf(path("study/table.md")), "| second-order |");
+    }
+
+private:
+    Path path(const char* name) const { return sandbox_->file(name).toStdString(); }
+
+    std::optional<test::Sandbox> sandbox_;
+    std::optional<test::Window> window_;
+};
+
+QTEST_MAIN(KeepingTest)
+#include "keeping_test.moc"
