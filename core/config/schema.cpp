@@ -4,10 +4,7 @@
 #include <algorithm>
 
 // The member of an experiment that a setting reads and writes.
-#define MEMBER(path)                                                                                                   \
-    [](auto& e) -> auto& {                                                                                             \
-        return e.path;                                                                                                 \
-    }
+#define MEMBER(path) ([](auto& e) -> auto& { return e.path; })
 
 namespace odescope {
 namespace {
@@ -108,7 +105,7 @@ void addStateSettings(Builder& b) {
           "How many dimensions the position has beyond those of the input.")
         .range(0, 1024)
         .when({"augmented", [](const auto& e) { return e.model.augmentation.kind != AugmentationKind::None; }});
-    b.add("model.augmentation.hidden", "Input net layers", MEMBER(model.augmentation.hidden),
+    b.add("model.augmentation.hidden", "Input net widths", MEMBER(model.augmentation.hidden),
           "Hidden widths of the input net; with none it is one linear layer.")
         .when(inputLayer);
     b.add("model.augmentation.keep_input", "Keep the input", MEMBER(model.augmentation.keepInput),
@@ -131,7 +128,7 @@ void addFieldSettings(Builder& b) {
                              [](const auto& e) { return e.model.variance.kind == VarianceKind::Galerkin; }};
     b.add("model.field.kind", "Field", MEMBER(model.field.kind), "The kind of net that gives the vector field.",
           {{"mlp", "Dense", "Dense layers."}});
-    b.add("model.field.hidden", "Hidden layers", MEMBER(model.field.hidden), "Hidden widths of the field's net.");
+    b.add("model.field.hidden", "Hidden widths", MEMBER(model.field.hidden), "Hidden widths of the field's net.");
     b.add("model.field.activation", "Activation", MEMBER(model.field.activation),
           "The activation between the layers of every net.",
           {{"tanh", "tanh", "Bounded and smooth."},
@@ -169,14 +166,14 @@ void addEndSettings(Builder& b) {
            {"adaptive", "Adaptive", "A small net gives each sample its own stopping depth."}});
     b.add("model.depth.span", "Span", MEMBER(model.depth.span), "The depth S, or the scale of adaptive depths.")
         .range(0, 1000);
-    b.add("model.depth.hidden", "Depth net layers", MEMBER(model.depth.hidden),
+    b.add("model.depth.hidden", "Depth net widths", MEMBER(model.depth.hidden),
           "Hidden widths of the net that gives the stopping depth.")
         .when({"`adaptive`", [](const auto& e) { return e.model.adaptiveDepth(); }});
     b.add("model.output.kind", "Readout", MEMBER(model.output.kind), "How the last state becomes the prediction.",
           {{"linear", "Learned", "A net on the whole state; linear unless it has hidden layers."},
            {"identity", "Identity", "The first entries of the state, so the flow has to do all the work."}})
         .when({"not density", [](const auto& e) { return e.task != Task::Density; }});
-    b.add("model.output.hidden", "Readout layers", MEMBER(model.output.hidden), "Hidden widths of the readout.")
+    b.add("model.output.hidden", "Readout widths", MEMBER(model.output.hidden), "Hidden widths of the readout.")
         .when({"`linear`",
                [](const auto& e) { return e.task != Task::Density && e.model.output.kind == OutputKind::Linear; }});
     b.add("model.base.means", "Base means", MEMBER(model.base.means),

@@ -96,7 +96,7 @@ Json toJson(const Experiment& experiment) {
             value = "circle";
         // Unset names and paths are left out, so that `file` and `generator` never seem to stand together.
         const bool names = setting.kind == SettingKind::NameList;
-        if ((setting.kind == SettingKind::Text && value == "") || (names && value.empty()) ||
+        if ((setting.kind == SettingKind::Text && value.get<std::string>().empty()) || (names && value.empty()) ||
             (setting.key == "data.generator" && experiment.data.generator == Generator::None))
             continue;
         std::string pointer = fmt::format("/{}", setting.key);

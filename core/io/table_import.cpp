@@ -48,7 +48,7 @@ std::vector<int> inferTargets(const Table& table, const std::vector<int>& candid
     const int named = *std::ranges::max_element(candidates, {}, [&](int c) { return targetRank(names[c]); });
     if (targetRank(names[named]) > 0 && (task != Task::Regression || table.isNumeric(named)))
         return {named};
-    const std::vector<int> words = those([&](int c) { return task != Task::Regression && holdsWords(table, c); });
+    std::vector<int> words = those([&](int c) { return task != Task::Regression && holdsWords(table, c); });
     if (task == Task::Density)
         return words.empty() ? words : std::vector{words.back()};
     if (std::vector<int> numbered = those([&](int c) { return isNumbered(names[c], 'y'); });
@@ -131,7 +131,7 @@ std::pair<std::vector<int>, std::vector<int>> columnsByPosition(const Table& tab
         throw InputError("The table has no header and {} columns, but the model has {} inputs.", table.columns(),
                          inputs);
     if (table.columns() > inputs && !names.classes.empty())
-        std::ranges::stable_partition(columns, [&](int column) { return table.isNumeric(column); });
+        std::stable_partition(columns.begin(), columns.end(), [&](int column) { return table.isNumeric(column); });
     return {{columns.begin(), columns.begin() + inputs}, {columns.begin() + inputs, columns.end()}};
 }
 

@@ -25,8 +25,8 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
 
     const auto place = [&](std::string_view name, int inputs, const Widths& hidden, int outputs, int sets = 1) {
         const bool needsTrace = density && name == "field";
-        const Part part{name, Net(inputs, hidden, outputs, model.field.activation, needsTrace ? stateSize : 0),
-                        parameterCount, sets};
+        Part part{name, Net(inputs, hidden, outputs, model.field.activation, needsTrace ? stateSize : 0),
+                  parameterCount, sets};
         const std::int64_t total = parameterCount + std::int64_t{sets} * part.net.parameterCount();
         if (total > limits::parameters)
             throw InputError("The model would have {} or more parameters; the limit is {}.", total, limits::parameters);

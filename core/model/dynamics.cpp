@@ -128,7 +128,7 @@ void Dynamics::addGradient(int segment, std::span<const Pass> passes) {
         for (const Pass& pass : passes)
             kernels::addRows(controlBar_, pass.deltas + stateSize_, binding_->architecture->controlSize);
     if (running_.tracking) {
-        std::array<Pass, maxStages> readoutPasses;
+        std::array<Pass, mostPasses> readoutPasses;
         std::ranges::transform(passes, readoutPasses.begin(), [&](Pass pass) { return readoutPass(pass); });
         Readout(*binding_).addGradient({readoutPasses.data(), passes.size()});
     }

@@ -7,8 +7,8 @@
 namespace odescope {
 namespace {
 
-constexpr size_t formedDepthsKept = 64;
-constexpr size_t formedValuesKept = 1U << 18U;
+constexpr size_t depthsKept = 64;
+constexpr size_t valuesKept = 1U << 18U;
 
 using BasisValues = std::array<float, maxBasisTerms>;
 
@@ -26,7 +26,7 @@ void Field::bind(const Binding& binding, bool oneDepth) {
     perLane_ = galerkin_ && !oneDepth;
     formedDepths_.clear();
     formed_.clear();
-    pendingDepth_.reset();
+    pendingDepths_.clear();
 }
 
 const float* Field::set(int index) const {
@@ -47,7 +47,7 @@ const float* Field::formedAt(float depth) {
     const int size = net().parameterCount();
     if (const auto found = std::ranges::find(formedDepths_, depth); found != formedDepths_.end())
         return formed_.data() + (found - formedDepths_.begin()) * size;
-    if (formedDepths_.size() >= formedDepthsKept || formed_.size() >= formedValuesKept) {
+    if (formedDepths_.size() >= depthsKept || formed_.size() >= valuesKept) {
         formedDepths_.clear();
         formed_.clear();
     }
@@ -60,7 +60,7 @@ const float* Field::formedAt(float depth) {
     return weights;
 }
 
-void Field::fillBasis(const Lanes& depth, Lanes* values, Lanes* slopes) const {
+void Field::fillBasis(const Lanes& depth, bool slopes, Lanes* out) const {
     const ModelSettings& model = binding_->settings();
     BasisValues value;
     BasisValues slope;
@@ -69,14 +69,14 @@ void Field::fillBasis(const Lanes& depth, Lanes* values, Lanes* slopes) const {
             evaluateBasis(model.variance.basis, model.depth.span, depth[l], std::span(value).first(sets()),
                           std::span(slope).first(slopes ? sets() : 0));
         for (int j = 0; j < sets(); ++j)
-            (slopes ? slopes : values)[j][l] = slopes ? slope[j] : value[j];
+            out[j][l] = slopes ? slope[j] : value[j];
     }
 }
 
 void Field::forward(const Place& place, Lanes* frame) {
     frame[net().frameRows()] = place.depth;
     if (perLane_)
-        fillBasis(place.depth, frame + net().frameRows() + 1, nullptr);
+        fillBasis(place.depth, false, frame + net().frameRows() + 1);
     net().forward(weightsFor(place.segment, frame), frame, *binding_->scratch);
 }
 
@@ -88,7 +88,7 @@ void Field::addDepthCotangent(Pass pass, Lanes& depthBar) {
     if (!galerkin_)
         return;
     Lanes* const slopes = atLeast(basisSlopes_, sets());
-    fillBasis(depthIn(pass.frame), nullptr, slopes);
+    fillBasis(depthIn(pass.frame), true, slopes);
     net().addWeightCotangent({set(0), {slopes, static_cast<size_t>(sets())}}, pass, depthBar, *binding_->scratch);
 }
 
@@ -106,12 +106,7 @@ void Field::addGradient(int segment, std::span<const Pass> passes) {
         size_t together = 1;
         while (together < passes.size() && depthIn(passes[together].frame)[0] == depth)
             ++together;
-        if (pendingDepth_ != depth) {
-            flush();
-            pendingDepth_ = depth;
-            pending_.assign(net().parameterCount(), 0);
-        }
-        net().addGradient(passes.first(together), pending_.data(), *binding_->scratch);
+        net().addGradient(passes.first(together), pendingAt(depth), *binding_->scratch);
         passes = passes.subspan(together);
     }
 }
@@ -131,13 +126,32 @@ void Field::addGradientPerLane(std::span<const Pass> passes) {
     }
 }
 
+float* Field::pendingAt(float depth) {
+    const int rows = paddedRows();
+    if (pendingDepths_.empty() || pendingDepths_.back() != depth) {
+        if (pendingDepths_.size() >= depthsKept || pendingDepths_.size() * net().parameterCount() >= valuesKept)
+            flush();
+        pendingDepths_.push_back(depth);
+        zeroRows(atLeast(pending_, count(pendingDepths_) * rows) + (count(pendingDepths_) - 1) * rows, rows);
+    }
+    return pending_[(pendingDepths_.size() - 1) * rows].data();
+}
+
 void Field::flush() {
-    if (!pendingDepth_)
+    if (pendingDepths_.empty())
         return;
-    const BasisValues basis = basisAt(binding_->settings(), *pendingDepth_);
-    for (int j = 0; j < sets(); ++j)
-        kernels::addScaled(gradientOfSet(j), basis[j], pending_.data(), count(pending_));
-    pendingDepth_.reset();
+    std::array<BasisValues, depthsKept> bases;
+    std::ranges::transform(pendingDepths_, bases.begin(),
+                           [&](float depth) { return basisAt(binding_->settings(), depth); });
+    Lanes* const shared = atLeast(shared_, paddedRows());
+    for (int j = 0; j < sets(); ++j) {
+        std::array<kernels::Term, depthsKept> terms;
+        for (size_t i = 0; i < pendingDepths_.size(); ++i)
+            terms[i] = {bases[i][j], &pending_[i * paddedRows()]};
+        kernels::combine(shared, nullptr, allLanes(1), {terms.data(), pendingDepths_.size()}, paddedRows());
+        kernels::addScaled(gradientOfSet(j), 1, shared->data(), net().parameterCount());
+    }
+    pendingDepths_.clear();
 }
 
 } // namespace odescope

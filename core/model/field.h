@@ -31,7 +31,10 @@ private:
     float* gradientOfSet(int index) const;
     NetWeights weightsFor(int segment, const Lanes* frame);
     const float* formedAt(float depth);
-    void fillBasis(const Lanes& depth, Lanes* values, Lanes* slopes) const;
+    float* pendingAt(float depth);
+    int paddedRows() const { return (net().parameterCount() + laneCount - 1) / laneCount; }
+    /// The functions at each lane's depth, or their `slopes`.
+    void fillBasis(const Lanes& depth, bool slopes, Lanes* out) const;
     void addGradientPerLane(std::span<const Pass> passes);
 
     const Binding* binding_ = nullptr;
@@ -40,9 +43,10 @@ private:
     /// θ(s) at recent depths. With equal steps every tile asks for the same few.
     std::vector<float> formedDepths_;
     std::vector<float> formed_;
-    /// dL/dθ at one depth, not yet shared out among the terms.
-    std::vector<float> pending_;
-    std::optional<float> pendingDepth_;
+    /// dL/dθ at recent depths, not yet shared out among the terms. Each is padded to whole rows.
+    std::vector<float> pendingDepths_;
+    Rows pending_;
+    Rows shared_;
     Rows basisSlopes_;
 };
 

@@ -76,7 +76,11 @@ std::vector<float> initialWeights(const Experiment& experiment) {
         for (int set = 0; set < sets; ++set)
             for (const Net::Layer& layer : part->net.layers()) {
                 const bool givesDepth = part == &architecture.depth && &layer == &part->net.layers().back();
-                const double bound = (givesDepth ? 0.3 : 1) / std::sqrt(layer.inputs);
+                // A flow cannot mirror a line. Behind a readout of the wrong sign it would only collapse it, and learn
+                // no more.
+                const bool readsLine =
+                    part == &architecture.output && architecture.stateSize == 1 && part->net.layers().size() == 1;
+                const double bound = (readsLine ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(layer.inputs);
                 float* const values = &weights[part->offset + set * part->net.parameterCount()];
                 for (int i = layer.weights; i < layer.bias + layer.outputs; ++i)
                     values[i] = static_cast<float>(random.uniform(-bound, bound));

@@ -43,7 +43,7 @@ HWY_INLINE Vector sigmoid(Vector u, Vector decayed) {
     return Div(IfThenElse(Gt(u, Zero(tag)), one, decayed), Add(one, decayed));
 }
 
-// In every Min and Max the data comes second, where x86 lets a NaN through.
+// The gate comes to value() as exp(−|u|). In every Min and Max the data comes second, where x86 lets a NaN through.
 struct Tanh {
     static constexpr bool gated = false;
     static HWY_INLINE Vector value(Vector u, Vector& /*gate*/) {
@@ -59,7 +59,7 @@ struct Tanh {
 struct Softplus {
     static constexpr bool gated = true;
     static HWY_INLINE Vector value(Vector u, Vector& gate) {
-        const Vector e = decay(Neg(Abs(u)));
+        const Vector e = gate;
         gate = sigmoid(u, e);
         const Vector log1pOverE = polynomial(e, 9.999997808e-1F, -4.999717452e-1F, 3.327192838e-1F, -2.447477418e-1F,
                                              1.768747670e-1F, -1.068500286e-1F, 4.349389982e-2F, -8.371152550e-3F);
@@ -72,7 +72,7 @@ struct Softplus {
 struct Silu {
     static constexpr bool gated = true;
     static HWY_INLINE Vector value(Vector u, Vector& gate) {
-        gate = sigmoid(u, decay(Neg(Abs(u))));
+        gate = sigmoid(u, gate);
         return Mul(u, gate);
     }
     static HWY_INLINE Vector slope(Vector a, Vector gate) { return MulAdd(a, Sub(Set(tag, 1.0F), gate), gate); }
@@ -119,9 +119,13 @@ HWY_INLINE void withFunction(Activation activation, const Body& body) {
 
 void activate(Activation activation, Lanes* values, Lanes* gates, int rows) {
     withFunction(activation, [=]<class Function>(Function) HWY_ATTR {
+        // Two short chains of operations overlap much better than one long one.
+        for (int r = 0; Function::gated && r < rows; ++r)
+            for (int l = 0; l < laneCount; l += width)
+                Store(decay(Neg(Abs(Load(tag, &values[r][l])))), tag, &gates[r][l]);
         for (int r = 0; r < rows; ++r)
             for (int l = 0; l < laneCount; l += width) {
-                Vector gate = Zero(tag);
+                Vector gate = Function::gated ? Load(tag, &gates[r][l]) : Zero(tag);
                 Store(Function::value(Load(tag, &values[r][l]), gate), tag, &values[r][l]);
                 if constexpr (Function::gated)
                     Store(gate, tag, &gates[r][l]);

@@ -6,6 +6,9 @@
 
 namespace odescope {
 
+/// The most that addGradient() is given at once.
+inline constexpr size_t mostPasses = 16;
+
 /// Where a right-hand side is evaluated. It may jump between segments, so depth alone does not say on which side.
 struct Place {
     int segment = 0;

@@ -2,6 +2,8 @@
 
 #include "core/simd/row_kernels.h"
 
+#include <utility>
+
 namespace odescope {
 
 void Tape::reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends) {
@@ -67,7 +69,8 @@ void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop) 
     const int rows = system_->stateRows();
     atLeast(inputBars_, tableau_->stages * rows);
     atLeast(slopeBar_, rows);
-    atLeast(deltas_, tableau_->stages * system_->deltaRows());
+    atLeast(deltas_, static_cast<int>(mostPasses) * system_->deltaRows());
+    waitingCount_ = 0;
     zeroRows(atLeast(handedBar_, rows), rows);
     handedBarPending_ = false;
     for (size_t i = used_; i > 0 && !stop.stop_requested(); --i)
@@ -104,7 +107,7 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
     // An adaptive step's last stage matters only to the next step, and its first was evaluated by the one before.
     const int stages = tableau_->adaptive && !handedBarPending_ ? tableau_->stages - 1 : tableau_->stages;
     const int first = tableau_->adaptive && record.keptFrames && !record.opensPiece ? 1 : 0;
-    std::array<Pass, maxStages> passes;
+
     std::array<kernels::Term, maxStages> inputBars;
     size_t used = 0;
     Lanes stretchBar{}; // length times the cotangent of length
@@ -122,13 +125,13 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
         if (i < first)
             break;
 
-        Lanes* const deltas = deltas_.data() + i * system_->deltaRows();
-        passes[used] = {frames + i * system_->frameRows(), deltas};
+        Lanes* const deltas = deltas_.data() + waitingCount_ * system_->deltaRows();
+        const Pass& pass = waiting_[waitingCount_++] = {frames + i * system_->frameRows(), deltas};
         inputBars[used] = {1, inputBars_.data() + i * rows};
-        system_->reverse(step.segment, passes[used].frame, slopeBar_.data(), inputBars_.data() + i * rows, deltas);
+        system_->reverse(step.segment, pass.frame, slopeBar_.data(), inputBars_.data() + i * rows, deltas);
         if (ends_) {
             Lanes depthBar{};
-            system_->addDepthCotangent(step.segment, passes[used], depthBar);
+            system_->addDepthCotangent(step.segment, pass, depthBar);
             const auto c = static_cast<float>(tableau_->c[i]);
             for (int l = 0; l < laneCount; ++l)
                 endBar[l] += depthBar[l] * (record.startShare[l] + c * record.lengthShare[l]);
@@ -142,7 +145,8 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
     else if (tableau_->adaptive)
         zeroRows(handedBar_.data(), rows);
     kernels::combine(stateBar, stateBar, allLanes(1), {inputBars.data(), used}, rows);
-    system_->addGradient(step.segment, {passes.data(), used});
+    if (record.opensPiece || !record.keptFrames || waitingCount_ + tableau_->stages > mostPasses)
+        system_->addGradient(step.segment, {waiting_.data(), std::exchange(waitingCount_, 0)});
     if (ends_)
         for (int l = 0; l < laneCount; ++l)
             if (step.length[l] != 0)

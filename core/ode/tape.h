@@ -35,6 +35,7 @@ private:
     Record& nextRecord();
     void noteShares(Record& record) const;
     void reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar);
+
     void sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar);
 
     DifferentiableSystem* system_ = nullptr;
@@ -50,7 +51,10 @@ private:
     Rows replayFrames_;
     Rows inputBars_; ///< one block a stage
     Rows slopeBar_;
-    Rows deltas_;
+    Rows deltas_; ///< one block for each waiting pass
+    /// Their parameter gradients are formed together, which shares the sums across lanes.
+    std::array<Pass, mostPasses> waiting_{};
+    size_t waitingCount_ = 0;
     /// The cotangent of the slope that an adaptive method hands from one step to the next.
     Rows handedBar_;
     bool handedBarPending_ = false;

@@ -23,9 +23,9 @@ using SharedSnapshot = std::shared_ptr<const Snapshot>;
 
 /// The past of a run, thinned evenly so that it stays within a budget however long the run.
 struct History {
-    /// A window keeps six runs, and all their histories fit in 256 MB.
-    static constexpr size_t usualBudget = size_t{40} << 20U;
-    static constexpr size_t mostSnapshots = 1200;
+    /// A window keeps eight runs, and all their histories fit in 256 MB.
+    static constexpr size_t usualBudget = size_t{30} << 20U;
+    static constexpr size_t mostSnapshots = 400;
     static constexpr size_t mostRows = 2400;
 
     std::vector<SharedSnapshot> snapshots;

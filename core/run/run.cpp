@@ -86,12 +86,13 @@ private:
             if (dataset_ != orders.change->dataset) {
                 dataset_ = orders.change->dataset;
                 trainer_.setData(std::make_shared<TrainingData>(trainer_.model(), *dataset_));
+                if (dataset_->size() == 0)
+                    test_ = batch_ = {};
             }
         }
         const bool steps = orders.playing || orders.singleSteps > 0;
         // Without data a playing run waits, so that it learns from the first stroke of the brush.
         if (steps && trainer_.data().split.train.empty()) {
-            test_ = batch_ = {};
             std::this_thread::sleep_for(publishInterval);
         } else if (steps) {
             step();
@@ -119,7 +120,9 @@ private:
             if (every > 0 && row.step % every == 0)
                 run_.orders_.playing = false;
         }
-        if (row.step % stepsBetweenTests == 0 && Clock::now() >= nextTest_)
+        const bool cheap = count(trainer_.data().split.test) <= 2 * trainer_.model().experiment.training.batch;
+        if (row.step % stepsBetweenTests == 0 &&
+            ((cheap && !trainer_.data().split.test.empty()) || Clock::now() >= nextTest_))
             measure();
         if (wanted || Clock::now() - lastPublished_ >= publishInterval)
             publish(wanted);

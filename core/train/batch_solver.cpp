@@ -100,7 +100,7 @@ public:
         const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
         for (int first = 0; first < tiles; first += stride) {
             const int together = std::min(stride, tiles - first);
-            deal(first, together);
+            deal(first, together, experiment.solver.adaptive());
             if (experiment.solver.pooled()) {
                 batch.tapeBytes = std::min(tapeBytes, 4 * tapeBytes / together);
                 solveInStep(batch);
@@ -114,12 +114,14 @@ public:
     }
 
 private:
-    void deal(int firstTile, int tiles) {
+    /// Adaptive tiles differ in cost, so they need more chunks to keep all threads busy.
+    void deal(int firstTile, int tiles, bool adaptive) {
         const int parameters = count(outcome_.gradient);
         firstTile_ = firstTile;
         tiles_ = tiles;
-        chunks_ =
-            std::min(tiles, parameters == 0 ? 8 * mostChunks : std::clamp(mostChunkFloats / parameters, 2, mostChunks));
+        chunks_ = std::min(tiles, parameters == 0
+                                      ? 8 * mostChunks
+                                      : std::clamp(mostChunkFloats / parameters, 2, mostChunks / (adaptive ? 1 : 2)));
         // A spare cache line between rows keeps threads from writing to the same one.
         if (parameters > 0 && (gradients_.rows() < chunks_ || gradients_.columns() != parameters + 16))
             gradients_.assign(chunks_, parameters + 16);

@@ -10,6 +10,9 @@ namespace odescope {
 struct TrainingData {
     Samples samples;
     Split split;
+    /// For each row, its place along a curve through the inputs. Neighbours take like steps, and a tile waits for its
+    /// slowest lane, so batches are solved in this order.
+    std::vector<std::uint32_t> places;
 
     TrainingData(const Model& model, const Dataset& dataset);
 };

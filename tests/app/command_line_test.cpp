@@ -174,13 +174,13 @@ private slots:
         QVERIFY(first.size() == 8 && stamps().size() == 12 && std::ranges::includes(stamps(), first));
         VERIFY_CONTAINS(test::contentOf(file("study/table.tex")), "Accuracy, \\%");
 
-        std::vector<double> losses;
+        std::array<double, 3> losses{};
         for (int seed = 0; seed < 3; ++seed)
-            losses.push_back(parseJson(
+            losses[seed] = parseJson(
                 run(fmt::format(
                         "train annuli-plain --set training.steps=20 --set model.field.hidden=8 --set seed={} --out one",
                         seed))
-                    .out)["test_loss"]);
+                    .out)["test_loss"];
         const Table table = Table::read(file("study/table.csv"));
         const double mean = (losses[0] + losses[1] + losses[2]) / 3;
         VERIFY_NEAR(table.numbers(*table.find("loss_mean"))[0], mean, 1e-12);

@@ -61,7 +61,7 @@ private slots:
         for (const std::string variant : {"solver.method=rk4", "solver.control=batch", "training.gradient=adjoint",
                                           "model.depth_variance.kind=galerkin", "model.depth.kind=adaptive"}) {
             QVERIFY(bytesOfStep({variant}, 0) > 0);
-            QCOMPARE(bytesOfStep({variant, "training.batch=800", "training.learning_rate=0"}, 2), 0);
+            QCOMPARE(bytesOfStep({variant, "training.batch=2000", "training.learning_rate=0"}, 2), 0);
         }
     }
 

@@ -78,6 +78,14 @@ private slots:
         VERIFY_CONTAINS(run.status().problem, "last good weights");
     }
 
+    void classesOnALineAreLearnedFromAnySeed() {
+        for (int seed = 0; seed < 8; ++seed) {
+            const Names settings{"task=classification", "model.data_control=false", "training.steps=60",
+                                 fmt::format("seed={}", seed)};
+            QVERIFY(train(test::presetProblem("density-crossing", settings)).test.accuracy > 0.98);
+        }
+    }
+
     void trackingLossesNeverGoBelowZero() {
         const TrainingResult result = train(test::presetProblem(
             "tracking-circle", {"training.steps=400", "solver.control=batch", "data.noise=0", "training.batch=8"}));
@@ -146,7 +154,7 @@ private slots:
     }
 
     void theSplitIsStratifiedAndStableUnderDrawing() {
-        Dataset dataset = test::presetProblem("annuli-plain", {"data.classes=4"}).dataset;
+        Dataset dataset = test::presetProblem("annuli-plain", {"data.classes=4", "data.samples=1000"}).dataset;
         const Split before = splitRows(dataset, 0.2, 3);
         for (int label = 0; label < 4; ++label)
             VERIFY_NEAR(std::ranges::count(dataset.pick(before.test).labels, label), 50, 1);

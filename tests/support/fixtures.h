@@ -24,7 +24,7 @@
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string searched = (text);                                                                           \
+        const std::string& searched = (text);                                                                          \
         QVERIFY2(searched.find(part) != std::string::npos,                                                             \
                  fmt::format("\"{}\" lacks \"{}\"", searched, (part)).c_str());                                        \
     } while (false)

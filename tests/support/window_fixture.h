@@ -8,6 +8,7 @@
 
 #include <QAbstractButton>
 #include <QApplication>
+#include <QMessageBox>
 #include <QSettings>
 #include <QSlider>
 #include <QTemporaryDir>
@@ -84,6 +85,10 @@ inline void whenAsked(const std::function<void(QWidget&)>& answer) {
         else
             whenAsked(answer);
     });
+}
+
+inline void answerWith(QMessageBox::StandardButton button) {
+    whenAsked([button](QWidget& box) { static_cast<QMessageBox&>(box).button(button)->click(); });
 }
 
 } // namespace odescope::test

@@ -84,10 +84,10 @@ private slots:
                         }
                 return static_cast<double>(near) / points.rows();
             };
-            held += share(samples.inputs, moons.dataset->inputs, 0.1) > 0.93 &&
-                            share(moons.dataset->inputs, samples.inputs, 0.2) > 0.98
-                        ? 1
-                        : 0;
+            const double onMoons = share(samples.inputs, moons.dataset->inputs, 0.1);
+            const double covered = share(moons.dataset->inputs, samples.inputs, 0.2);
+            qInfo("%.3f of the samples are on the moons, and cover %.3f of them", onMoons, covered);
+            held += onMoons > 0.93 && covered > 0.98 ? 1 : 0;
         }
         QVERIFY(10 * held >= 9 * seeds());
     }

@@ -63,6 +63,14 @@ private slots:
                 trainToEnd(createModel(setup.experiment, *setup.dataset), *setup.dataset, pool).model.weights);
     }
 
+    void savingOnTheWayToReopeningTheSameFileKeepsWindowAndFileAlike() {
+        QVERIFY(window_->files().saveWorkspace(sandbox_->file("a.odescope")));
+        window_->click("Moons");
+        test::answerWith(QMessageBox::Save);
+        window_->files().open(sandbox_->file("a.odescope"));
+        QCOMPARE(window_->document().experiment().data.generator, Generator::Moons);
+    }
+
     void damagedWorkspacesAreRefusedOrStillUsable() {
         QVERIFY(window_->files().saveWorkspace(sandbox_->file("a.odescope")));
         const TensorFile whole = TensorFile::parse(test::contentOf(path("a.odescope")));

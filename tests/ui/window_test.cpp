@@ -5,7 +5,6 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMessageBox>
 
 #include <numbers>
 
@@ -18,10 +17,6 @@ Polyline ring(double radius) {
     for (int i = 0; i <= 60; ++i)
         points.push_back({radius * std::cos(i * std::numbers::pi / 30), radius * std::sin(i * std::numbers::pi / 30)});
     return points;
-}
-
-void answerWith(QMessageBox::StandardButton button) {
-    test::whenAsked([button](QWidget& box) { static_cast<QMessageBox&>(box).button(button)->click(); });
 }
 
 } // namespace
@@ -70,10 +65,10 @@ private slots:
         window_->document().set("training.steps", std::int64_t{10'000'000});
         window_->click("Play");
         QTRY_VERIFY_WITH_TIMEOUT(window_->figure(0).shownStep() > 20, test::patienceMs);
-        answerWith(QMessageBox::Cancel);
+        test::answerWith(QMessageBox::Cancel);
         QVERIFY(!window_->close());
         QVERIFY(window_->document().playing());
-        answerWith(QMessageBox::Discard);
+        test::answerWith(QMessageBox::Discard);
         QVERIFY(window_->close());
     }
 

@@ -219,10 +219,12 @@ void Document::lookBack(std::optional<int> step) {
 
 void Document::resumeFromViewedStep() {
     attempt([&] {
-        const SharedSnapshot from = snapshot();
-        History history = runs_.selected().run->history();
-        history.cutAfter(from->step());
-        runs_.start({from->model.experiment, from->dataset}, history);
+        std::vector<History> pasts;
+        for (const RunEntry* entry : runs_.active())
+            pasts.emplace_back(entry->run->history()).cutAfter(snapshotOf(*entry)->step());
+        for (const History& past : pasts)
+            runs_.start({past.snapshots.back()->model.experiment, past.snapshots.back()->dataset}, past,
+                        &past != pasts.data());
         runs_.setPlaying(true);
     });
 }

@@ -57,7 +57,7 @@ public:
     int lastStep() const;
     /// Shows every view as it was at that step; none returns to the present.
     void lookBack(std::optional<int> step);
-    /// A new run that goes on from the viewed step.
+    /// New runs that go on from the viewed step.
     void resumeFromViewedStep();
 
     /// Whether something was edited or trained since the last call of markSaved().

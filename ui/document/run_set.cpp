@@ -52,7 +52,8 @@ QString RunSet::nameOf(const RunEntry& entry) const {
     const Experiment& own = entry.setup.experiment;
     QString name = strategyName(own.model);
     const auto isTwin = [&](const RunEntry& other) {
-        return &other != &entry && strategyName(other.setup.experiment.model) == name;
+        return &other != &entry && (other.active || !entry.active) &&
+               strategyName(other.setup.experiment.model) == name;
     };
     if (std::ranges::none_of(entries_, isTwin))
         return name;
@@ -60,7 +61,7 @@ QString RunSet::nameOf(const RunEntry& entry) const {
         return isTwin(other) && other.setup.experiment.solver == own.solver;
     };
     if (std::ranges::any_of(entries_, sharesSolver))
-        return name + QStringLiteral(" #%1").arg(entry.id);
+        return name + QStringLiteral(" (%1)").arg(1 + std::count_if(entries_.data(), &entry, isTwin));
     return QStringLiteral("%1, %2 %3")
         .arg(name, QString::fromStdString(choiceName(own, "solver.method")),
              own.solver.adaptive() ? QString::number(own.solver.rtol, 'e', 0).remove(u'0')
@@ -85,13 +86,22 @@ void RunSet::launch(RunEntry& entry, std::optional<History> history) const {
     entry.status = entry.run->status();
 }
 
+int RunSet::freeColour() const {
+    int colour = 0;
+    while (std::ranges::count(active(), colour, &RunEntry::colour) > 0)
+        ++colour;
+    return colour;
+}
+
 int RunSet::add(const Setup& setup, std::optional<History> history) {
     RunEntry entry{.id = ++lastId_, .setup = setup, .inherited = history.has_value()};
     launch(entry, std::move(history));
+    // The oldest of those that are quick to train again goes first; a long run is the last to go.
     if (count(entries_) >= mostKept)
-        entries_.erase(std::ranges::find(entries_, false, &RunEntry::active));
-    while (std::ranges::count(entries_, entry.colour, &RunEntry::colour) > 0)
-        ++entry.colour;
+        entries_.erase(std::ranges::min_element(entries_, {}, [](const RunEntry& each) {
+            return std::pair(each.active, std::max(each.status.latest->seconds, 5.0));
+        }));
+    entry.colour = freeColour();
     entries_.push_back(std::move(entry));
     return lastId_;
 }
@@ -169,6 +179,7 @@ void RunSet::setActive(int id, bool isActive) {
             changed.setup.experiment.task != shown.experiment.task)
             throw InputError(
                 "That run was made for another task or other columns, so it cannot be shown beside this one.");
+        changed.colour = freeColour();
         if (changed.setup.dataset != shown.dataset) {
             DataSettings data = shown.experiment.data;
             data.standardize = changed.setup.experiment.data.standardizes();

@@ -23,7 +23,7 @@ struct RunEntry {
 class RunSet {
 public:
     static constexpr int mostActive = 4;
-    static constexpr int mostKept = 6;
+    static constexpr int mostKept = 8;
 
     const std::vector<RunEntry>& all() const { return entries_; }
     const RunEntry& selected() const { return *find(selected_); }
@@ -57,6 +57,8 @@ public:
 
 private:
     RunEntry& entry(int id) { return const_cast<RunEntry&>(*find(id)); }
+    /// Colours tell the active runs apart.
+    int freeColour() const;
     int add(const Setup& setup, std::optional<History> history);
     void launch(RunEntry& entry, std::optional<History> history) const;
     void retire(int id);

@@ -185,7 +185,7 @@ private:
         history.metricsStride = 1 + whole(json.at("strides").at(1).get<double>() - 1, largest, "a stride");
         const Encoding encoding = json.at("encoding");
         const Grid<double> rows = grid<double>(prefix + "snapshots", -1, Columns);
-        require(rows.rows() > 0 && rows.rows() <= 2 * static_cast<int>(History::mostSnapshots), prefix + "snapshots");
+        require(rows.rows() > 0 && rows.rows() <= 10 * static_cast<int>(History::mostSnapshots), prefix + "snapshots");
         const auto experimentOf = [&](int row) {
             return experiments_[whole(rows(row, ExperimentIndex), count(experiments_), "an experiment")];
         };

@@ -81,9 +81,9 @@ void Exporter::startEncoder() {
 
 /// Composes the stills in turn, and puts the last on the sheet.
 void Exporter::compose(const std::vector<ExportJob>& stills, bool mayReframe, const std::function<void(bool)>& then) {
-    std::vector<QSizeF> sizes;
+    std::vector<QSizeF> sizes(sheet_.size());
     for (int i = 0; i < sheet_.size(); ++i)
-        sizes.push_back(sheet_.canvas(i).panelSize());
+        sizes[i] = sheet_.canvas(i).panelSize();
     studio_.submit(
         [=, this, framings = framings_](Composer& composer, const std::stop_token& stop) -> Studio::Delivery {
             std::vector<Figure> figures(sizes.size());

@@ -28,14 +28,6 @@ struct NumberWriter {
             .number(value)
             .endRow();
     }
-    /// The legend tells which class a colour stands for.
-    QString named(const QString& series, QRgb colour) const {
-        for (const LegendEntry& entry : figure.legend)
-            if (entry.colour.rgb() == (colour | 0xff000000) && entry.kind == LegendEntry::Kind::Dot &&
-                entry.marker == Marker::Disc && entry.text != series)
-                return series + QStringLiteral(": ") + entry.text;
-        return series;
-    }
     void rows(const QString& series, const std::vector<Polyline>& lines) const {
         for (int item = 0; item < count(lines); ++item)
             for (const Point& point : lines[item])
@@ -48,11 +40,11 @@ struct NumberWriter {
                 row(map.name, r, map.box.at(c / (map.values.columns() - 1.0), r / (map.values.rows() - 1.0)),
                     map.values(r, c));
     }
-    void operator()(const Lines& lines) const { rows(named(lines.name, lines.colour.rgb()), lines.paths); }
+    void operator()(const Lines& lines) const { rows(seriesName(figure, lines.name, lines.colour.rgb()), lines.paths); }
     void operator()(const Patches& patches) const { rows(patches.name, patches.outlines); }
     void operator()(const Dots& dots) const {
         for (int item = 0; item < count(dots.dots); ++item)
-            row(named(dots.name, dots.dots[item].colour), item, dots.dots[item].at);
+            row(seriesName(figure, dots.name, dots.dots[item].colour), item, dots.dots[item].at);
     }
     void operator()(const Label& /*label*/) const {}
 };

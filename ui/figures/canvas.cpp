@@ -163,7 +163,9 @@ void Canvas::layOut() {
     const auto scaled = [&](double pixels) { return static_cast<int>(std::lround(pixels * theme.scale)); };
     const QRectF inner = QRectF(rect()).adjusted(scaled(10), scaled(3), -scaled(10), -scaled(6));
     legendRect_ = {inner.topLeft(), QSizeF(inner.width(), legendHeight(figure_, inner.width()))};
-    const double captionRoom = captionHeight(figure_, inner.width());
+    // In a very low pane the picture needs the room more.
+    const double wantedRoom = captionHeight(figure_, inner.width());
+    const double captionRoom = height() - wantedRoom < scaled(135) ? 0 : wantedRoom;
     captionRect_ = {inner.left(), inner.bottom() - captionRoom, inner.width(), captionRoom};
 
     plot_->setViewport(rect());
@@ -242,7 +244,8 @@ void Canvas::paintContent(QPainter& painter, bool quick) const {
         paintPanelText(painter, panel, port.rect, theme);
     }
     paintLegend(painter, figure_, legendRect_);
-    paintCaption(painter, figure_, captionRect_);
+    if (!captionRect_.isEmpty())
+        paintCaption(painter, figure_, captionRect_);
 }
 
 void Canvas::paintOverlay(QPainter& painter) const {

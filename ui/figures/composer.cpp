@@ -18,6 +18,19 @@ void colourIn(HeatMap& map, const ColourBar& bar) {
     }
 }
 
+/// Panels with the same names label only their outer edges, which leaves much more room for the pictures.
+void shareAxisNames(std::vector<Panel>& panels) {
+    for (const auto name : {&Panel::xName, &Panel::yName}) {
+        QStringList names;
+        for (const Panel& panel : panels)
+            names << panel.*name;
+        names.removeAll(QString());
+        names.removeDuplicates();
+        for (Panel& panel : panels)
+            panel.*name = names.join(Sketch::tr(" or "));
+    }
+}
+
 } // namespace
 
 Composer::Composer(int threads) : pool_(threads) {}
@@ -62,19 +75,20 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
                           *panel,
                           {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
                           strip ? frame / (frames - 1.0) : stage.depth});
-            panel->showsAxes &= !panel->marks.empty();
+            panel->showsAxes &= !panel->marks.empty() && !(strip && stage.subjects.size() > 1);
             if (stage.subjects.size() > 1 && frame == 0) {
                 panel->title = subject.name;
                 panel->titleColour = stage.theme.runColour(subject.colour);
             }
             captions << figure.caption;
         }
+    shareAxisNames(figure.panels);
     // One caption must be true of every panel.
     if (captions.count(figure.caption) != captions.size())
         figure.caption =
             options.kind == ViewKind::Depth
                 ? Sketch::tr("One coordinate against depth. Only paths that share a field on a line cannot cross.")
-                : Sketch::tr("Each run at the same depth. Larger states are projected, and their fields are slices "
+                : Sketch::tr("Larger states are projected, and their fields are slices "
                              "through the probe.");
 
     for (Panel& each : figure.panels)

@@ -4,6 +4,14 @@
 
 namespace odescope {
 
+QString seriesName(const Figure& figure, const QString& name, QRgb colour) {
+    for (const LegendEntry& entry : figure.legend)
+        if (entry.colour.rgb() == (colour | 0xff000000) && entry.kind == LegendEntry::Kind::Dot &&
+            entry.marker == Marker::Disc && entry.text != name)
+            return name + QStringLiteral(": ") + entry.text;
+    return name;
+}
+
 QString brief(double value) {
     if (std::isnan(value))
         return QStringLiteral("–");

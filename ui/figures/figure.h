@@ -111,6 +111,9 @@ struct Figure {
     Theme theme;
 };
 
+/// The name of a mark, with the class that its colour stands for in the legend.
+QString seriesName(const Figure& figure, const QString& name, QRgb colour);
+
 inline QString text(std::string_view utf8) {
     return QString::fromUtf8(utf8.data(), static_cast<qsizetype>(utf8.size()));
 }

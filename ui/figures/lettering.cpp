@@ -95,7 +95,9 @@ void paintOnCard(QPainter& painter, const QRectF& room, int flags, const QString
     const QRectF inner = room.adjusted(2 * pad, 1.5 * pad, -2 * pad, -1.5 * pad);
     painter.setPen(Qt::NoPen);
     painter.setBrush(faded(theme.paper(), 0.85));
-    painter.drawRoundedRect(painter.boundingRect(inner, flags, words).adjusted(-pad, -pad / 2, pad, pad / 2), pad, pad);
+    painter.drawRoundedRect(
+        QFontMetricsF(painter.font()).boundingRect(inner, flags, words).adjusted(-pad, -pad / 2, pad, pad / 2), pad,
+        pad);
     painter.setPen(theme.ink());
     painter.drawText(inner, flags, words);
 }
@@ -132,7 +134,12 @@ void paintPanelText(QPainter& painter, const Panel& panel, const QRectF& rect, c
                          painter.fontMetrics().elidedText(panel.title, Qt::ElideRight, static_cast<int>(rect.width())));
     }
     painter.setFont(theme.font(smallType));
-    if (!panel.note.isEmpty())
+    // A passing remark is left out where it would cover the picture.
+    const QSize noteSize = painter.fontMetrics().size(0, panel.note);
+    if (!panel.note.isEmpty() &&
+        (panel.note.contains(u'\n') ||
+         (noteSize.width() + 14 * theme.scale < rect.width() && 4 * noteSize.height() < rect.height() &&
+          9 * noteSize.width() * noteSize.height() < rect.width() * rect.height())))
         paintOnCard(painter, rect, wrapped, panel.note, theme);
     painter.setFont(theme.font(1.08));
     if (!panel.notice.isEmpty())

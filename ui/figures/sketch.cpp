@@ -19,7 +19,7 @@ std::array<int, 2> chosenAxes(const ViewOptions& options, int size) {
 }
 
 Plane principalPlane(const std::vector<Axis>& axes) {
-    return {{axes[0], axes[1]}, {Sketch::tr("principal axis 1"), Sketch::tr("principal axis 2")}};
+    return {{axes[0], axes[1]}, {Sketch::tr("PC 1"), Sketch::tr("PC 2")}};
 }
 
 } // namespace
@@ -168,7 +168,10 @@ ColourBar Sketch::targetBar() const {
     Bounds bounds;
     for (int row = 0; row < survey.shown().targets.rows(); ++row)
         bounds.add({encoding().targets.decode(0, survey.shown().targets(row, 0)), 0});
-    return {text(encoding().names.targets[0]), Theme::valueMap(), bounds.box().low[0], bounds.box().high[0]};
+    // Thin lines in the map's lightest or darkest colours would be lost against the paper.
+    const std::vector<QColor>& stops = Theme::valueMap().stops;
+    const ColourMap visible{{stops.begin() + (theme.dark ? 2 : 0), stops.end() - (theme.dark ? 0 : 2)}};
+    return {text(encoding().names.targets[0]), visible, bounds.box().low[0], bounds.box().high[0]};
 }
 
 std::vector<QRgb> Sketch::coloursOf(const Samples& samples) const {
@@ -276,7 +279,12 @@ void Sketch::addLegend(const LegendEntry& entry) const {
         figure.legend.push_back(entry);
 }
 
-void Sketch::addClassLegend() const {
+void Sketch::addColourLegend() const {
+    if (survey.task() == Task::Regression && survey.shown().size() > 0) {
+        const ColourBar bar = targetBar();
+        for (const double value : {bar.low, bar.high})
+            addLegend({QStringLiteral("%1 = %2").arg(bar.name, brief(value)), bar.colourOf(value)});
+    }
     const int classes = count(encoding().names.classes);
     for (int label = 0; classes > 1 && label < std::min(classes, 10); ++label)
         addLegend({className(label), theme.classColour(label)});

@@ -116,7 +116,8 @@ public:
     /// The probe in an input panel, where it can be dragged.
     void addProbeHandle(const Plane& plane, Point at) const;
     void addLegend(const LegendEntry& entry) const;
-    void addClassLegend() const;
+    /// Explains the colours of coloursOf().
+    void addColourLegend() const;
     /// By class, or by the first target on the value map.
     std::vector<QRgb> coloursOf(const Samples& samples) const;
     ColourBar targetBar() const;

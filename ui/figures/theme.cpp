@@ -6,7 +6,7 @@
 namespace odescope {
 
 QColor mixed(const QColor& from, const QColor& to, double share) {
-    const auto channel = [&](int a, int b) { return static_cast<int>(a + share * (b - a) + 0.5); };
+    const auto channel = [&](int a, int b) { return qRound(a + share * (b - a)); };
     const QRgb a = from.rgb();
     const QRgb b = to.rgb();
     return {channel(qRed(a), qRed(b)), channel(qGreen(a), qGreen(b)), channel(qBlue(a), qBlue(b))};
@@ -34,7 +34,7 @@ QColor Theme::classColour(int index) const {
 }
 
 QColor Theme::runColour(int index) const {
-    constexpr std::array classes{7, 2, 5, 4, 3, 6};
+    constexpr std::array classes{7, 2, 5, 3, 4, 6, 8, 0, 1, 9};
     return classColour(classes[index % classes.size()]);
 }
 

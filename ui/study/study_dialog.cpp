@@ -81,7 +81,9 @@ StudyDialog::StudyDialog(Setup setup, const Theme& theme, QWidget* parent)
     form->addRow(tr("Sweep"), inRow({sweepKey_, sweepValues_}));
     form->addRow(tr("Seeds"), inRow({seeds_, match_}));
     form->addRow(tr("Folder"), inRow({folder_, browse}));
-    form->addRow(start_, progress_);
+    auto* const close = new QPushButton(tr("Close"));
+    connect(close, &QPushButton::clicked, this, &StudyDialog::reject);
+    form->addRow(start_, inRow({progress_, close}));
     for (QWidget* wide : std::initializer_list<QWidget*>{status_, table_, curves_})
         form->addRow(wide);
     connect(start_, &QPushButton::clicked, this, &StudyDialog::startOrStop);
@@ -90,6 +92,13 @@ StudyDialog::StudyDialog(Setup setup, const Theme& theme, QWidget* parent)
 
 StudyDialog::~StudyDialog() {
     stop_.request_stop();
+}
+
+void StudyDialog::reject() {
+    if (running_.valid())
+        stop_.request_stop();
+    else
+        QDialog::reject();
 }
 
 StudyPlan StudyDialog::plan() const {

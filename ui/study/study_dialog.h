@@ -31,6 +31,9 @@ public:
     StudyDialog(Setup setup, const Theme& theme, QWidget* parent);
     ~StudyDialog() override;
 
+    /// While a study runs this only stops it, so that the dialog can say where its runs are.
+    void reject() override;
+
 private:
     StudyPlan plan() const;
     void startOrStop();

@@ -40,8 +40,8 @@ Panel curves(const StudyResults& results, const Theme& theme, const QString& nam
         bounds.add({band});
         panel.marks.insert(
             panel.marks.begin(),
-            Patches{text(variant.name) + Sketch::tr(", range"), faded(theme.classColour(i), 0.16), {band}});
-        panel.marks.emplace_back(Lines{text(variant.name), theme.classColour(i), {mean}, 1.8});
+            Patches{text(variant.name) + Sketch::tr(", range"), faded(theme.runColour(i), 0.16), {band}});
+        panel.marks.emplace_back(Lines{text(variant.name), theme.runColour(i), {mean}, 1.8});
     }
     panel.window = {bounds.box().at(-0.02, -0.05), bounds.box().at(1.02, 1.05)};
     return panel;
@@ -55,7 +55,7 @@ Figure studyFigure(const StudyResults& results, const Theme& theme) {
         figure.panels.push_back(curves(results, theme, Sketch::tr("accuracy, %"), &Score::accuracy));
     figure.panels.push_back(curves(results, theme, Sketch::tr("NFE"), &Score::nfe));
     for (int i = 0; i < count(results); ++i)
-        figure.legend.push_back({text(results[i].name), theme.classColour(i), LegendEntry::Kind::Line});
+        figure.legend.push_back({text(results[i].name), theme.runColour(i), LegendEntry::Kind::Line});
     figure.caption = Sketch::tr("Means over %1 seeds, on the held-out rows if there are any. A band reaches from the "
                                 "lowest seed to the highest.")
                          .arg(results.front().runs.size());

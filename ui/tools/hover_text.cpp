@@ -6,7 +6,7 @@
 
 namespace odescope {
 
-QString hoverText(const Panel& panel, const Viewport& viewport, QPointF pixel) {
+QString hoverText(const Figure& figure, const Panel& panel, const Viewport& viewport, QPointF pixel) {
     Point at = viewport.toData(pixel);
     QString name;
     double nearest = 8;
@@ -20,7 +20,7 @@ QString hoverText(const Panel& panel, const Viewport& viewport, QPointF pixel) {
     for (const Mark& mark : panel.marks) {
         if (const auto* const dots = std::get_if<Dots>(&mark))
             for (const Dots::Dot& dot : dots->dots)
-                consider(dots->name, dot.at);
+                consider(seriesName(figure, dots->name, dot.colour), dot.at);
         if (const auto* const lines = std::get_if<Lines>(&mark); lines && !lines->arrows)
             for (const Polyline& path : lines->paths)
                 for (const Point& point : path)

@@ -169,7 +169,8 @@ bool Pointer::eventFilter(QObject* /*watched*/, QEvent* event) {
         const auto& help = *static_cast<QHelpEvent*>(event);
         const std::optional<int> index = canvas_.panelAt(help.pos());
         const QString words =
-            index ? hoverText(canvas_.figure().panels[*index], canvas_.viewport(*index), help.pos()) : QString();
+            index ? hoverText(canvas_.figure(), canvas_.figure().panels[*index], canvas_.viewport(*index), help.pos())
+                  : QString();
         QToolTip::showText(help.globalPos(),
                            words.isEmpty() ? words : Qt::convertFromPlainText(words, Qt::WhiteSpacePre), &canvas_);
         return true;

@@ -39,23 +39,22 @@ QStringList equationLines(const Experiment& experiment, const Theme& theme, int 
         flow += part("model.data_control", density ? "c" : "x") + plain(",");
     flow += (higher ? plain("q,") + part("model.order", model.order.degree > 2 ? "q',\\dots" : "q'") : plain("z")) +
             plain(")");
-    if (variesWeights)
-        flow += plain(",\\,") + part("model.depth_variance",
-                                     model.variance.kind == VarianceKind::Galerkin
-                                         ? (higher && model.dataControl ? "\\Sigma\\alpha_j\\psi_j"
-                                                                        : "\\theta=\\Sigma\\,\\alpha_j\\psi_j(s)")
-                                         : "\\theta=\\theta_{k(s)}");
+    if (variesWeights && !(higher && model.dataControl))
+        flow += plain(",\\,") + part("model.depth_variance", model.variance.kind == VarianceKind::Galerkin
+                                                                 ? "\\theta=\\Sigma\\,\\alpha_j\\psi_j(s)"
+                                                                 : "\\theta=\\theta_{k(s)}");
 
     const ModelSettings::Augmentation& lift = model.augmentation;
     QString start = plain(position + "(0)=");
-    if (lift.kind == AugmentationKind::None)
+    if (lift.kind == AugmentationKind::None || (lift.kind == AugmentationKind::Zero && lift.dims == 0))
         start += plain("x");
     else if (lift.kind == AugmentationKind::Zero)
         start += part("model.augmentation", "[x,0]");
     else
         start += part("model.augmentation", lift.keepInput ? "[x,h_x(x)]" : "h_x(x)");
     if (higher)
-        start += plain(",\\,") + part("model.order", model.order.learnedStart ? "q'(0)=h_p(x)" : "q'(0)=0");
+        start += plain(",\\,") + part("model.order", QString(model.order.degree > 2 ? "q',\\dots" : "q'(0)") +
+                                                         (model.order.learnedStart ? "=h_p(x)" : "=0"));
 
     const QString depth = experiment.task == Task::Tracking ? plain("s")
                           : model.adaptiveDepth()           ? part("model.depth.", "S(x)")
@@ -66,6 +65,8 @@ QStringList equationLines(const Experiment& experiment, const Theme& theme, int 
         end = plain("\\log p(x)=\\log N(") + last + plain(")+\\,\\int\\text{tr}\\,\\partial f/\\partial z");
     else
         end = experiment.task == Task::Tracking ? end + plain("\\approx\\beta(s)") : plain("ŷ=") + end;
+    if (higher)
+        end += plain(",\\,z=") + part("model.order", model.order.degree > 2 ? "[q,q',\\dots]" : "[q,q']");
     return {start, flow, end};
 }
 

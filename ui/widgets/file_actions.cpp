@@ -13,6 +13,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QSettings>
+#include <QTextDocument>
 
 namespace odescope {
 namespace {
@@ -72,7 +73,13 @@ void FileActions::open(const QString& name) {
             emit lessonChosen(name);
         } else if (extensionOf(path) != ".odescope") {
             openSourceNamed(path.string());
-        } else if (const Workspace stored = readWorkspace(path); mayDiscard()) {
+        } else {
+            Workspace stored = readWorkspace(path);
+            if (!mayDiscard())
+                return;
+            // The answer may have been to save to this very file.
+            if (QFileInfo(workspacePath_) == QFileInfo(name))
+                stored = readWorkspace(path);
             workspacePath_ = name;
             restore(stored);
         }
@@ -190,8 +197,11 @@ bool FileActions::exportExperiment(QString path) {
 bool FileActions::mayDiscard() {
     if (!session_.document.modified())
         return true;
+    const QString question = workspacePath_.isEmpty()
+                                 ? tr("Save the data, settings and runs as a workspace?")
+                                 : tr("Save the changes to %1?").arg(QFileInfo(workspacePath_).fileName());
     const auto answer =
-        QMessageBox::question(window_, tr("Unsaved work"), tr("Save the data, settings and runs as a workspace?"),
+        QMessageBox::question(window_, tr("Unsaved work"), Qt::convertFromPlainText(question, Qt::WhiteSpaceNormal),
                               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && saveWorkspace(workspacePath_));
 }

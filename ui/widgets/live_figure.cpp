@@ -93,9 +93,9 @@ void LiveFigure::schedule() {
 void LiveFigure::order() {
     const Document& document = session_.document;
     // A window that was fixed on other data would now show nothing.
-    const ModelSettings& model = document.experiment().model;
-    const std::array shape{model.inputs, static_cast<int>(document.experiment().task)};
-    if (const auto before = std::exchange(framedShape_, shape); before != shape && before[0] != 0)
+    const std::pair shown(document.experiment().data.generator, document.setup().dataset->names.inputs);
+    if (const auto before = std::exchange(framedData_, shown);
+        before && (before->second != shown.second || (before->first != shown.first && shown.first != Generator::None)))
         options_.windows.clear();
 
     polishing_ = need_ == Need::Polish;

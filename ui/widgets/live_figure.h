@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/config/experiment.h"
 #include "ui/figures/canvas.h"
 #include "ui/figures/view_options.h"
 
@@ -48,7 +49,7 @@ private:
     Session& session_;
     ViewOptions options_;
     std::shared_ptr<Framing> framing_;
-    std::array<int, 2> framedShape_{};
+    std::optional<std::pair<Generator, Names>> framedData_;
     Need need_ = Need::Draft;
     bool busy_ = false;
     bool polishing_ = false;

@@ -153,6 +153,7 @@ void MainWindow::setPresenting(bool presenting) {
         return;
     actions_.present->setChecked(presenting);
     sidebar_->setVisible(!presenting);
+    actions_.runs->setChecked(false);
     menuBar()->setVisible(!presenting);
     setTheme({session_.theme().dark, presenting ? presentationScale : 1});
     sidePanel_->setFixedWidth(static_cast<int>(sidePanelWidth * session_.theme().scale));
@@ -171,7 +172,7 @@ void MainWindow::refreshStatus() {
     equation_->setVisible(session_.presenting() && active.size() == 1);
     if (!equation_->isHidden())
         equation_->setText(
-            equationLines(document.experiment(), session_.theme(), 24).join(QStringLiteral("&emsp;&emsp;&emsp;")));
+            equationLines(document.experiment(), session_.theme(), 24).join(QStringLiteral("&nbsp;").repeated(12)));
 
     QString problem;
     for (const RunEntry* entry : active)

@@ -127,6 +127,8 @@ void ModelPanel::addForms() {
 bool ModelPanel::eventFilter(QObject* watched, QEvent* event) {
     if (event->type() == QEvent::Enter || event->type() == QEvent::FocusIn)
         explanation_->setText(std::ranges::find(options_, watched, &Option::button)->help);
+    else if (event->type() == QEvent::Leave || event->type() == QEvent::FocusOut)
+        explanation_->setText(tr("Point at a choice to see what it does."));
     return false;
 }
 

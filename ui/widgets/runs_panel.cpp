@@ -17,6 +17,13 @@ namespace {
 constexpr int rowsPerRun = 2;
 constexpr int columns = 6;
 
+QString sourceName(const Experiment& experiment) {
+    const DataSettings& data = experiment.data;
+    if (data.generator != Generator::None)
+        return text(choiceName(experiment, "data.generator"));
+    return data.file.empty() ? RunsPanel::tr("a drawing") : text(data.file).section(u'/', -1);
+}
+
 } // namespace
 
 RunsPanel::RunsPanel(Session& session, const QList<QAction*>& buttons)
@@ -47,10 +54,11 @@ RunsPanel::RunsPanel(Session& session, const QList<QAction*>& buttons)
     layout->setContentsMargins(10, 8, 10, 8);
     layout->addWidget(plainLabel(tr("RUNS"), QStringLiteral("heading")));
     layout->addWidget(table_, 1);
-    QLabel* const hint = plainLabel(tr("Tick up to %1 runs to train them side by side. The latest %2 are kept.")
-                                        .arg(RunSet::mostActive)
-                                        .arg(RunSet::mostKept),
-                                    QStringLiteral("hint"));
+    QLabel* const hint =
+        plainLabel(tr("Tick up to %1 runs to train them side by side. Beyond %2, the oldest quick run makes room.")
+                       .arg(RunSet::mostActive)
+                       .arg(RunSet::mostKept),
+                   QStringLiteral("hint"));
     hint->setWordWrap(true);
     layout->addWidget(hint);
     for (QAction* action : buttons) {
@@ -107,8 +115,11 @@ void RunsPanel::refresh() {
             return item;
         };
         cell(row, 0, {})->setCheckState(entry.active ? Qt::Checked : Qt::Unchecked);
-        QTableWidgetItem* const name = cell(row, 1, runs.nameOf(entry));
-        name->setForeground(theme.runColour(entry.colour));
+        const QString source = sourceName(entry.setup.experiment);
+        QTableWidgetItem* const name = cell(
+            row, 1,
+            runs.nameOf(entry) + (source == sourceName(document.experiment()) ? QString() : tr(" on %1").arg(source)));
+        name->setForeground(entry.active ? theme.runColour(entry.colour) : theme.muted());
         name->setFont(theme.font(1, true));
         if (table_->columnSpan(row, 1) == 1)
             table_->setSpan(row, 1, 1, columns - 2);
@@ -116,9 +127,9 @@ void RunsPanel::refresh() {
             ->setToolTip(tr("Remove this run"));
 
         const SharedSnapshot snapshot = document.snapshotOf(entry);
-        const bool scored = entry.setup.experiment.task == Task::Classification;
+
         const QStringList figures{{},
-                                  scored ? percent(snapshot->test.accuracy) : brief(snapshot->test.loss),
+                                  !classes ? brief(snapshot->test.loss) : percent(snapshot->test.accuracy),
                                   brief(std::round(snapshot->test.nfe)),
                                   QString::number(snapshot->model.weights.size()),
                                   tr("%1 s").arg(snapshot->seconds, 0, 'f', 2),

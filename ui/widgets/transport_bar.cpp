@@ -109,7 +109,14 @@ TransportBar::TransportBar(Session& session)
             replay->setChecked(false);
     });
     connect(&document, &Document::progressed, this, &TransportBar::refresh);
-    connect(&session, &Session::themeChanged, this, &TransportBar::refresh);
+    connect(&session, &Session::themeChanged, this, [this] {
+        // In large type the figures need the room.
+        for (QToolButton* button : findChildren<QToolButton*>())
+            if (button->objectName().isEmpty())
+                button->setToolButtonStyle(session_.presenting() ? Qt::ToolButtonIconOnly
+                                                                 : Qt::ToolButtonTextBesideIcon);
+        refresh();
+    });
     applySpeed();
     refresh();
     refreshFigures();
@@ -160,9 +167,9 @@ void TransportBar::refreshFigures() {
     };
     const Experiment& experiment = snapshot->model.experiment;
     QString cells =
-        cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 100);
+        cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 112);
     if (experiment.task == Task::Classification)
-        cells += cell(tr("accuracy"), percent(snapshot->test.accuracy), 125);
+        cells += cell(tr("accuracy"), percent(snapshot->test.accuracy), 130);
     figures_->setText(QStringLiteral("<table align=right><tr>%1</tr></table>")
                           .arg(cells + cell(tr("NFE"), brief(std::round(snapshot->test.nfe)), 58)));
     figures_->setToolTip(experiment.data.testFraction > 0 ? tr("Measured on the held-out rows")

@@ -55,6 +55,7 @@ private:
         if (name == u"text" && take(u'{')) {
             const QString words = takeFirst(rest_.indexOf(u'}'));
             take(u'}');
+            afterOperand_ = true;
             return words.toHtmlEscaped();
         }
         const QString symbol = symbolFor(name);
@@ -63,7 +64,7 @@ private:
 
     QString sign(QChar character, int nesting) {
         const bool followsOperand =
-            std::exchange(afterOperand_, character.isLetterOrNumber() || QStringView(u")]'‖").contains(character));
+            std::exchange(afterOperand_, character.isLetterOrNumber() || QStringView(u")]'‖|").contains(character));
         QString html = character == u'-'    ? QStringLiteral("−")
                        : character == u'\'' ? QStringLiteral("′")
                                             : QString(character).toHtmlEscaped();
@@ -73,7 +74,7 @@ private:
                             (followsOperand && QStringView(u"+-×·").contains(character));
         if (spaced && nesting == 0)
             return QStringLiteral("&nbsp;%1&nbsp;").arg(html);
-        return character == u',' && nesting == 0 ? html + QStringLiteral("&nbsp;") : html;
+        return (character == u',' || character == u'∫') && nesting == 0 ? html + QStringLiteral("&nbsp;") : html;
     }
 
     QString item(int nesting) {

@@ -87,7 +87,7 @@ void depth(const Sketch& sketch) {
         bounds.add({paths.trace(row, 0, survey.extent(), project)});
     if (bounds.empty())
         bounds.add({{{0, -1}, {survey.extent(), 1}}});
-    sketch.addClassLegend();
+    sketch.addColourLegend();
     const std::optional<Mark> targets = targetsOf(sketch, rows, entry, bounds);
     sketch.frame(bounds, Sketch::tr("depth s"),
                  model.stateSize() == 1 ? QStringLiteral("z") : Sketch::stateName(entry));

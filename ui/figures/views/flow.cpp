@@ -100,7 +100,7 @@ void inPlane(const Sketch& sketch) {
     if (sketch.options.shows(Layer::Paths))
         sketch.addPaths(paths.samples, sketch.spreadRows(paths.samples, paths.overruns ? 12 : 70), 0.45,
                         [&](int row) { return paths.trace(row, 0, depth, project); });
-    sketch.addClassLegend();
+    sketch.addColourLegend();
     if (sketch.options.shows(Layer::Boundary))
         addGoal(sketch, plane, lattice);
     const Grid<float> states = paths.statesAt(depth);
@@ -151,7 +151,7 @@ void onLine(const Sketch& sketch) {
     if (sketch.options.shows(Layer::Probe))
         sketch.add(Dots{
             Sketch::tr("probe"), {{speedsAt(probe, sketch.depth())[0], sketch.theme.ink().rgb(), Marker::Probe}}, 6});
-    sketch.addClassLegend();
+    sketch.addColourLegend();
     sketch.figure.caption =
         Sketch::tr("The state is a line: points above zero move right, those below move left.") + sliceNote(sketch);
 }

@@ -48,11 +48,17 @@ void addData(const Sketch& sketch, Dots dots) {
     sketch.add(std::move(dots));
     if (fewErrors)
         sketch.add(std::move(errors));
-    sketch.addClassLegend();
+    if (sketch.survey.task() != Task::Regression)
+        sketch.addColourLegend();
     if (sketch.survey.model().experiment.data.testFraction > 0)
         sketch.addLegend({Sketch::tr("held out"), sketch.theme.muted(), LegendEntry::Kind::Dot, Marker::Ring});
     if (sketch.survey.task() == Task::Classification && fewErrors)
         sketch.addLegend({Sketch::tr("error"), sketch.theme.ink(), LegendEntry::Kind::Dot, Marker::Cross});
+}
+
+/// A density of all classes together has none of their colours.
+QColor hueOf(const Sketch& sketch, int label, int classes) {
+    return classes > 1 ? sketch.theme.classColour(label) : sketch.theme.runColour(0);
 }
 
 /// Tints each point by its strongest class. `scores` has a row for each point of the lattice; they are refined before
@@ -67,7 +73,8 @@ HeatMap classMap(const Sketch& sketch, const QString& name, const Lattice& latti
     std::vector<ColourMap> tints;
     for (int c = 0; c < scores.columns(); ++c) {
         layers.push_back(lattice.shaped([&](int i) { return scores(i, c); }));
-        tints.push_back({{sketch.theme.paper(), mixed(sketch.theme.paper(), sketch.theme.classColour(c), deepest)}});
+        tints.push_back(
+            {{sketch.theme.paper(), mixed(sketch.theme.paper(), hueOf(sketch, c, scores.columns()), deepest)}});
     }
     std::vector<float> here(scores.columns());
     for (int row = 0; row < map.values.rows(); ++row) {
@@ -118,7 +125,7 @@ void densityMap(const Sketch& sketch, const Plane& plane) {
     for (const float value : logs.values())
         peak = std::fmax(peak, std::exp(value));
     if (sketch.options.shows(Layer::Map)) {
-        const QColor hue = logs.columns() > 1 ? sketch.theme.muted() : sketch.theme.classColour(0);
+        const QColor hue = logs.columns() > 1 ? sketch.theme.muted() : hueOf(sketch, 0, 1);
         const HeatMap map =
             classMap(sketch, Sketch::tr("density"), lattice, logs, 0.75, [&](std::span<const float> here, int best) {
                 return std::pair<double, double>(std::exp(here[best]), std::exp(here[best]) / peak);
@@ -130,8 +137,8 @@ void densityMap(const Sketch& sketch, const Plane& plane) {
                 map.name, {{sketch.theme.paper(), mixed(sketch.theme.paper(), hue, 0.75)}}, 0, peak};
     }
     if (sketch.options.shows(Layer::Samples)) {
-        const Samples drawn = sketch.survey.drawSamples(sketch.survey.affordable(700));
-        Dots dots{.name = Sketch::tr("samples"), .radius = 1.5};
+        const Samples drawn = sketch.survey.drawSamples(sketch.survey.affordable(400));
+        Dots dots{.name = Sketch::tr("samples"), .radius = 1.2};
         for (int row = 0; row < drawn.size(); ++row)
             dots.dots.push_back({plane.of(drawn.inputs.row(row)), sketch.theme.ink().rgb()});
         sketch.add(std::move(dots));
@@ -147,7 +154,7 @@ void inPlane(const Sketch& sketch, const Plane& plane) {
         sketch.figure.caption = Sketch::tr("The data over the predicted class; a deeper tint is a surer prediction.");
     } else if (task == Task::Density) {
         densityMap(sketch, plane);
-        dots.radius = std::min(dots.radius, 2.0);
+        dots.radius = std::min(dots.radius, dots.dots.size() > 600 ? 1.1 : 2.0);
         sketch.figure.caption =
             Sketch::tr("The data over the learned density, with samples made by solving backwards.");
     } else {
@@ -173,8 +180,11 @@ void onLine(const Sketch& sketch, const Plane& plane) {
     const Task task = survey.task();
     const auto xOf = [&](int row) { return plane.axes[0].of(shown.inputs.row(row)); };
     double top = task == Task::Classification ? 1 : 0.2;
-    for (int row = 0; task == Task::Density && row < shown.size(); ++row)
-        top = std::fmax(top, std::exp(survey.shownOutcome().outputs(row, 0)));
+    if (task == Task::Density) {
+        const Grid<float> atData = densities(sketch, {{}, 1, shown.inputs});
+        for (const float logDensity : atData.values())
+            top = std::fmax(top, 1.15 * std::exp(logDensity));
+    }
     // Rows without a height of their own are scattered in a band under the curves.
     Dots dots = sketch.dotsOf(shown, [&](int row) {
         return Point{xOf(row), task == Task::Regression ? scaling.decode(0, shown.targets(row, 0))

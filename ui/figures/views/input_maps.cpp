@@ -48,7 +48,8 @@ void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const
         if (sketch.options.shows(Layer::Points))
             sketch.add(std::move(dots));
     }
-    sketch.addClassLegend();
+    if (survey.task() != Task::Regression || survey.settings().inputs == 1)
+        sketch.addColourLegend();
     sketch.addProbeHandle(plane, handle);
     if (survey.settings().inputs > 2 || (survey.task() == Task::Density && sketch.conditional()))
         sketch.figure.caption += Sketch::tr(" This is the slice through the probe.");

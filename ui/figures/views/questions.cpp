@@ -31,7 +31,7 @@ void check(const Sketch& sketch) {
                      1,
                      true});
     sketch.add(dots);
-    sketch.addClassLegend();
+    sketch.addColourLegend();
     sketch.addLegend({Sketch::tr("no change"), sketch.theme.muted(), LegendEntry::Kind::Dashes});
 
     QStringList lines{result.dependsOnSolver ? Sketch::tr("No: this fit depends on the solver's errors.")

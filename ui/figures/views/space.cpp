@@ -170,7 +170,7 @@ void space(const Sketch& sketch) {
     }
     const Camera camera(low, high, coordinates.ofStateAlone, sketch.options);
     Bounds sphere;
-    sphere.add({{{-0.92, -0.86}, {0.92, 0.86}}});
+    sphere.add({{{-1.02, -0.86}, {1.02, 0.86}}});
     sketch.frame(sphere, {}, {}, true);
     sketch.panel.showsAxes = false;
     sketch.panel.role = PanelRole::Rotating;
@@ -214,7 +214,7 @@ void space(const Sketch& sketch) {
                 Sketch::tr("readout's boundary"), faded(sketch.theme.muted(), 0.28), {boundaryInBox(camera, side)}});
     }
     sketch.addProbePath(projectorFor(sketch.probe().samples.inputs.row(0)));
-    sketch.addClassLegend();
+    sketch.addColourLegend();
     sketch.figure.caption = !coordinates.ofStateAlone ? Sketch::tr("The paths drawn out along the depth. Drag to turn.")
                             : coordinates.boundary
                                 ? Sketch::tr("The state in space, with the readout's separating plane. Drag to turn.")

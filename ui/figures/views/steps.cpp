@@ -27,10 +27,9 @@ void steps(const Sketch& sketch) {
     sketch.add(std::move(accepted));
     sketch.add(std::move(outlines));
     sketch.add(std::move(rejected));
-    sketch.figure.caption =
-        outcome.failure()
-            ? Sketch::tr("The probe's solve failed: %1.").arg(text(describe(*outcome.failure())))
-            : Sketch::tr("The solver's steps for the probe alone. Drag the probe in the input view to change them.");
+    sketch.figure.caption = outcome.failure()
+                                ? Sketch::tr("The probe's solve failed: %1.").arg(text(describe(*outcome.failure())))
+                                : Sketch::tr("The solver's steps for the probe alone. Drag the probe to change them.");
 }
 
 } // namespace odescope::views

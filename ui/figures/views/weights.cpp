@@ -6,7 +6,7 @@
 namespace odescope::views {
 
 void weights(const Sketch& sketch) {
-    constexpr int mostLines = 12;
+    constexpr int mostLines = 9;
     constexpr int samples = 200;
     const ModelSettings& model = sketch.survey.settings();
     const Part& field = sketch.survey.field().architecture().field;
@@ -20,11 +20,16 @@ void weights(const Sketch& sketch) {
             const double base = model.variance.kind == VarianceKind::Stacked ? sets[i] : 0;
             interest[i] += (set == 0 ? 1e-6 : 1) * std::abs(sets[set * size + i] - (set == 0 ? 0 : base));
         }
-    std::vector<int> chosen(size);
-    std::iota(chosen.begin(), chosen.end(), 0);
-    std::ranges::stable_sort(chosen, std::greater(), [&](int i) { return interest[i]; });
-    chosen.resize(std::min(size, mostLines));
-    std::ranges::sort(chosen);
+    const auto layers = field.net.layers();
+    std::vector<std::pair<int, int>> chosen;
+    for (int layer = 0; layer < count(layers); ++layer) {
+        std::vector<int> indices(layers[layer].bias + layers[layer].outputs - layers[layer].weights);
+        std::iota(indices.begin(), indices.end(), layers[layer].weights);
+        const int taken = std::clamp(mostLines / count(layers), 1, count(indices));
+        std::ranges::partial_sort(indices, indices.begin() + taken, std::greater(), [&](int i) { return interest[i]; });
+        for (int i = 0; i < taken; ++i)
+            chosen.emplace_back(layer, indices[i]);
+    }
 
     const double extent = sketch.survey.extent();
     std::vector<double> depths;
@@ -36,7 +41,7 @@ void weights(const Sketch& sketch) {
     std::ranges::sort(depths);
 
     Bounds bounds;
-    for (const int index : chosen) {
+    for (const auto& [layer, index] : chosen) {
         Polyline line;
         for (const double s : depths) {
             const std::vector<float> mix = setWeightsAt(model, s);
@@ -46,9 +51,6 @@ void weights(const Sketch& sketch) {
             line.push_back({s, value});
         }
         bounds.add({line});
-        const auto layers = field.net.layers();
-        const int layer =
-            static_cast<int>(std::ranges::upper_bound(layers, index, {}, &Net::Layer::weights) - layers.begin()) - 1;
         const QString name = Sketch::tr("layer %1").arg(layer + 1);
         sketch.add(Lines{name, faded(sketch.theme.runColour(layer), 0.85), {line}, 1.6});
         sketch.addLegend({name, sketch.theme.runColour(layer), LegendEntry::Kind::Line});
