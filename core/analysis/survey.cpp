@@ -7,13 +7,13 @@
 namespace odescope {
 namespace {
 
-constexpr int mostDots = 3000;
-constexpr int mostPaths = 500;
+constexpr int mostDots = 2000;
+constexpr int mostPaths = 400;
 constexpr int framesPerSpan = 40;
 constexpr int trackedSpans = 3;
 constexpr int gridLines = 9;
 /// Multiply-adds in one solve of a usual toy model.
-constexpr double usualCost = 1.5e5;
+constexpr double usualCost = 1e5;
 
 /// About `most` of the rows, by a rule that does not depend on later rows, and the last `newest`.
 std::vector<int> thinned(int rows, int most, int newest) {
@@ -56,14 +56,23 @@ Grid<float> Paths::statesAt(double s) const {
     return states;
 }
 
-Survey::Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver)
+Survey::Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver,
+               const Survey* earlier)
     : model_(std::move(model)), dataset_(std::move(dataset)), solver_(solver), field_(*model_) {
-    const int most = rowsForSize(mostDots, field_.architecture());
-    const std::vector<int> rows = thinned(dataset_->size(), most, most / 10);
-    shown_ = model_->encoding.encode(dataset_->pick(rows));
-    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed);
-    for (const int row : rows)
-        heldOut_.push_back(std::ranges::binary_search(split.test, row));
+    if (earlier && earlier->dataset_ == dataset_ && earlier->model_->experiment == model_->experiment) {
+        std::tie(shownRows_, pathRows_, heldOut_) =
+            std::tie(earlier->shownRows_, earlier->pathRows_, earlier->heldOut_);
+    } else {
+        const int most = rowsForSize(mostDots, field_.architecture());
+        shownRows_ = thinned(dataset_->size(), most, most / 10);
+        pathRows_ =
+            thinned(dataset_->size(),
+                    rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, field_.architecture()), 0);
+        const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed);
+        for (const int row : shownRows_)
+            heldOut_.push_back(std::ranges::binary_search(split.test, row));
+    }
+    shown_ = model_->encoding.encode(dataset_->pick(shownRows_));
 }
 
 const Outcome& Survey::solve(const Samples& samples, Request request, const SolverSettings* solver) {
@@ -86,12 +95,16 @@ const Outcome& Survey::shownOutcome() {
 }
 
 int Survey::affordable(int wanted) {
-    const std::vector<int>& nfe = shownOutcome().nfe;
-    const double evaluations = nfe.empty() ? 50 : std::accumulate(nfe.begin(), nfe.end(), 1.0) / count(nfe);
+    if (!usualNfe_) {
+        std::vector<int> rows(std::min(laneCount, shown_.size()));
+        std::iota(rows.begin(), rows.end(), 0);
+        const std::vector<int>& nfe = solve(shown_, {.rows = rows}).nfe;
+        usualNfe_ = nfe.empty() ? 50 : std::accumulate(nfe.begin(), nfe.end(), 1.0) / count(nfe);
+    }
     const Part& field = field_.architecture().field;
     const bool mixesPerLane =
         settings().variance.kind == VarianceKind::Galerkin && model_->experiment.solver.adaptive();
-    const double cost = evaluations * (mixesPerLane ? field.size() : field.net.parameterCount()) *
+    const double cost = *usualNfe_ * (mixesPerLane ? field.size() : field.net.parameterCount()) *
                         (task() == Task::Density ? 1 + settings().inputs : 1);
     return static_cast<int>(wanted * std::clamp(usualCost / cost, 0.04, 1.0));
 }
@@ -123,10 +136,8 @@ Paths Survey::follow(Samples samples, bool stepRecords) {
 }
 
 const Paths& Survey::paths() {
-    if (!paths_) {
-        const int most = rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, field_.architecture());
-        paths_ = follow(model_->encoding.encode(dataset_->pick(thinned(dataset_->size(), most, 0))));
-    }
+    if (!paths_)
+        paths_ = follow(model_->encoding.encode(dataset_->pick(pathRows_)));
     return *paths_;
 }
 

@@ -54,7 +54,9 @@ Polyline Paths::trace(int row, double from, double to, const Project& project) c
 /// The solves that the pictures of one model on one dataset share. Each is made when first asked for.
 class Survey {
 public:
-    Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver);
+    /// An `earlier` survey of the same data lends its choice of rows, which takes a pass over all of them.
+    Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver,
+           const Survey* earlier = nullptr);
 
     bool isOf(const Model* model, const Dataset* dataset) const {
         return model_.get() == model && dataset_.get() == dataset;
@@ -99,6 +101,9 @@ private:
     std::stop_token stop_;
     Samples shown_;
     std::vector<bool> heldOut_;
+    std::vector<int> shownRows_;
+    std::vector<int> pathRows_;
+    std::optional<double> usualNfe_;
     std::optional<Outcome> shownOutcome_;
     std::optional<Paths> paths_;
     std::optional<Paths> grid_;

@@ -1,6 +1,8 @@
+#include "core/train/trainer.h"
 #include "tests/support/window_fixture.h"
 
 #include <QElapsedTimer>
+#include <QThread>
 
 #include <list>
 #include <sys/resource.h>
@@ -18,7 +20,7 @@ public:
         QElapsedTimer clock;
         clock.start();
         const bool result = QApplication::notify(receiver, event);
-        if (receiver->thread() == thread())
+        if (QThread::currentThread() == thread())
             longestMs = std::max(longestMs, static_cast<double>(clock.nsecsElapsed()) / 1e6);
         return result;
     }
@@ -106,10 +108,25 @@ int main(int argc, char** argv) {
     document.setSpeed(60);
     document.setPlaying(true);
     report(application, window, "training at the usual speed", {0, 1}, 8);
+    rest();
+    document.reset();
     document.set("training.steps", std::int64_t{100'000'000});
     document.setSpeed(Run::unpaced);
+    document.setPlaying(true);
     report(application, window, "training at Max", {0, 1});
+    const int steps = document.lastStep();
     rest();
+    {
+        const Model model = createModel(document.experiment(), *document.setup().dataset);
+        ThreadPool pool;
+        Trainer trainer(model, std::make_shared<TrainingData>(model, *document.setup().dataset), pool);
+        QElapsedTimer clock;
+        clock.start();
+        while (trainer.steps() < steps)
+            trainer.step();
+        fmt::print("| the same steps without a window | | | {} | | |\n",
+                   1000 * steps / std::max<qint64>(clock.elapsed(), 1));
+    }
 
     window.click("Play the depth");
     report(application, window, "playing the depth", {1}, 2);

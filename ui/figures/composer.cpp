@@ -39,8 +39,11 @@ Survey& Composer::surveyOf(const Subject& subject, const std::stop_token& stop) 
     const Model* const model = &subject.snapshot->model;
     const auto found =
         std::ranges::find_if(surveys_, [&](const Survey& s) { return s.isOf(model, subject.dataset.get()); });
+    const auto earlier = std::ranges::find(surveys_, model->experiment,
+                                           [](const Survey& s) -> const Experiment& { return s.model().experiment; });
     if (found == surveys_.end())
-        surveys_.emplace_front(std::shared_ptr<const Model>(subject.snapshot, model), subject.dataset, solver_);
+        surveys_.emplace_front(std::shared_ptr<const Model>(subject.snapshot, model), subject.dataset, solver_,
+                               earlier == surveys_.end() ? nullptr : &*earlier);
     else
         surveys_.splice(surveys_.begin(), surveys_, found);
     if (surveys_.size() > surveysKept)

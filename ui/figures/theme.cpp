@@ -4,12 +4,17 @@
 #include <cmath>
 
 namespace odescope {
+namespace {
+
+QRgb blend(QRgb a, QRgb b, double share) {
+    const auto channel = [&](int from, int to) { return qRound(from + share * (to - from)); };
+    return qRgb(channel(qRed(a), qRed(b)), channel(qGreen(a), qGreen(b)), channel(qBlue(a), qBlue(b)));
+}
+
+} // namespace
 
 QColor mixed(const QColor& from, const QColor& to, double share) {
-    const auto channel = [&](int a, int b) { return qRound(a + share * (b - a)); };
-    const QRgb a = from.rgb();
-    const QRgb b = to.rgb();
-    return {channel(qRed(a), qRed(b)), channel(qGreen(a), qGreen(b)), channel(qBlue(a), qBlue(b))};
+    return blend(from.rgb(), to.rgb(), share);
 }
 
 QColor faded(QColor colour, double opacity) {
@@ -22,7 +27,7 @@ QRgb ColourMap::at(double fraction) const {
         return 0;
     const double position = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
     const size_t index = std::min(static_cast<size_t>(position), stops.size() - 2);
-    return mixed(stops[index], stops[index + 1], position - static_cast<double>(index)).rgb();
+    return blend(stops[index].rgb(), stops[index + 1].rgb(), position - static_cast<double>(index));
 }
 
 QColor Theme::classColour(int index) const {

@@ -14,7 +14,10 @@ constexpr int frameMs = 15;
 constexpr int trainingFrameMs = 24;
 constexpr int chartFrameMs = 100;
 constexpr int restMs = 150;
-constexpr double fineDetail = 10;
+constexpr double fineDetail = 16;
+/// A draft that takes longer makes the next one coarser.
+constexpr int draftBudgetMs = 9;
+constexpr double leastDetail = 0.4;
 
 } // namespace
 
@@ -84,7 +87,7 @@ void LiveFigure::schedule() {
     const bool training = session_.document.playing();
     qint64 interval = options_.kind == ViewKind::Metrics ? chartFrameMs : training ? trainingFrameMs : frameMs;
     // A slow view refreshes less often, and leaves the studio to the others.
-    if (training && costMs_ > trainingFrameMs)
+    if (training && costMs_ > 2 * trainingFrameMs)
         interval = 3 * costMs_;
     timer_.start(need_ == Need::Polish ? restMs
                                        : static_cast<int>(std::max<qint64>(0, interval - sinceOrder_.elapsed())));
@@ -103,7 +106,7 @@ void LiveFigure::order() {
     busy_ = true;
     sinceOrder_.start();
     Stage stage = document.stage(session_.theme(), options_.kind == ViewKind::Metrics);
-    stage.detail = polishing_ ? fineDetail : 1;
+    stage.detail = polishing_ ? fineDetail : draftDetail_;
     const int step = document.snapshot()->step();
     stop_ = session_.studio.submit(
         [self = QPointer(this), stage = std::move(stage), options = options_, size = panelSize(), framing = framing_,
@@ -114,7 +117,11 @@ void LiveFigure::order() {
             return [=, figure = std::move(figure), moving = framing->advance(false), cost = clock.elapsed()]() mutable {
                 if (!self || self->generation_ != generation)
                     return;
-                self->costMs_ = stage.detail == 1 ? cost : self->costMs_;
+                if (!self->polishing_) {
+                    self->costMs_ = cost;
+                    self->draftDetail_ =
+                        std::clamp(self->draftDetail_ * (cost > draftBudgetMs ? 0.93 : 1.03), leastDetail, 1.0);
+                }
                 self->show(std::move(figure), step, size, moving);
             };
         },

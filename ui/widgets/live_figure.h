@@ -57,6 +57,7 @@ private:
     int generation_ = 0;
     int shownStep_ = -1;
     qint64 costMs_ = 0;
+    double draftDetail_ = 1;
     QElapsedTimer sinceOrder_;
     QTimer timer_;
 };

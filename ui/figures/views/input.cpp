@@ -30,18 +30,24 @@ Polyline curveOver(const Lattice& lattice, const Plane& plane, const Height& hei
     return line;
 }
 
-/// Held-out rows become rings, and mistakes get a cross.
-void addData(const Sketch& sketch, Dots dots) {
+/// Held-out rows become rings, and mistakes get a cross. Rows that are `surelyRight` are not solved.
+void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>& surelyRight = {}) {
     if (!sketch.options.shows(Layer::Points))
         return;
     const Samples& shown = sketch.survey.shown();
+    std::vector<int> doubtful;
     Dots errors{.name = Sketch::tr("errors"), .radius = dots.radius * 0.8};
     for (int row = 0; row < shown.size(); ++row) {
         if (sketch.survey.heldOut()[row])
             dots.dots[row].marker = Marker::Ring;
-        if (sketch.survey.task() == Task::Classification &&
-            mostLikely(sketch.survey.shownOutcome().outputs.row(row)) != shown.labels[row])
-            errors.dots.push_back({dots.dots[row].at, sketch.theme.ink().rgb(), Marker::Cross});
+        if (sketch.survey.task() == Task::Classification && !(surelyRight && surelyRight(row)))
+            doubtful.push_back(row);
+    }
+    if (!doubtful.empty()) {
+        const Grid<float>& logits = sketch.survey.solve(shown, {.rows = doubtful}).outputs;
+        for (int i = 0; i < count(doubtful); ++i)
+            if (mostLikely(logits.row(i)) != shown.labels[doubtful[i]])
+                errors.dots.push_back({dots.dots[doubtful[i]].at, sketch.theme.ink().rgb(), Marker::Cross});
     }
     // Before training half the points are wrong, and crosses on all of them would hide the data.
     const bool fewErrors = 4 * count(errors.dots) <= shown.size();
@@ -92,7 +98,8 @@ HeatMap classMap(const Sketch& sketch, const QString& name, const Lattice& latti
     return map;
 }
 
-void decisionMap(const Sketch& sketch, const Plane& plane) {
+/// Returns a test for the rows that a draft need not solve: those whose cell of the map is their class at all corners.
+std::function<bool(int)> decisionMap(const Sketch& sketch, const Plane& plane) {
     const Lattice lattice = inputLattice(sketch, plane);
     const Grid<float>& logits = sketch.solve(lattice, 0).outputs;
     const double chance = 1.0 / logits.columns();
@@ -105,6 +112,20 @@ void decisionMap(const Sketch& sketch, const Plane& plane) {
     if (sketch.options.shows(Layer::Boundary))
         sketch.add(Lines{Sketch::tr("boundary"), faded(sketch.theme.ink(), 0.55),
                          classBoundaries(logits, lattice.columns, lattice.box)});
+    if (sketch.stage.detail > 1 || sketch.survey.settings().inputs > 2)
+        return {};
+    return [&sketch, &plane, box = lattice.box,
+            winners = lattice.shaped([&](int i) { return mostLikely(logits.row(i)); })](int row) {
+        const Point at = plane.of(sketch.survey.shown().inputs.row(row));
+        const double x = (at[0] - box.low[0]) / box.size(0) * (winners.columns() - 1);
+        const double y = (at[1] - box.low[1]) / box.size(1) * (winners.rows() - 1);
+        if (!(x >= 0 && y >= 0 && x < winners.columns() - 1 && y < winners.rows() - 1))
+            return false;
+        return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int corner) {
+            return winners(static_cast<int>(y) + corner / 2, static_cast<int>(x) + corner % 2) ==
+                   static_cast<float>(sketch.survey.shown().labels[row]);
+        });
+    };
 }
 
 /// The density of each class on the lattice, or of all together if the model does not tell them apart.
@@ -149,8 +170,9 @@ void densityMap(const Sketch& sketch, const Plane& plane) {
 void inPlane(const Sketch& sketch, const Plane& plane) {
     Dots dots = frameInputs(sketch, plane);
     const Task task = sketch.survey.task();
+    std::function<bool(int)> surelyRight;
     if (task == Task::Classification) {
-        decisionMap(sketch, plane);
+        surelyRight = decisionMap(sketch, plane);
         sketch.figure.caption = Sketch::tr("The data over the predicted class; a deeper tint is a surer prediction.");
     } else if (task == Task::Density) {
         densityMap(sketch, plane);
@@ -169,7 +191,7 @@ void inPlane(const Sketch& sketch, const Plane& plane) {
     }
     if (sketch.survey.settings().inputs > 2)
         sketch.figure.caption += Sketch::tr(" The map is the slice through the probe; the points are projected.");
-    addData(sketch, std::move(dots));
+    addData(sketch, std::move(dots), surelyRight);
     sketch.addProbeHandle(plane, plane.of(sketch.probe().samples.inputs.row(0)));
 }
 
