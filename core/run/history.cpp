@@ -40,8 +40,9 @@ void History::add(SharedSnapshot snapshot) {
     while (!snapshots.empty() && snapshots.back()->step() >= snapshot->step())
         snapshots.pop_back();
     snapshots.push_back(std::move(snapshot));
-    while (snapshots.size() > 2 && (snapshots.size() > mostSnapshots || bytes() > budget)) {
-        snapshotStride *= 2;
+    for (int round = 0; round < 30 && snapshots.size() > 2 && (snapshots.size() > mostSnapshots || bytes() > budget);
+         ++round) {
+        snapshotStride = 2 * std::min(snapshotStride, 1 << 29);
         const auto dropped = [&](const SharedSnapshot& kept) { return !wants(kept->step()); };
         snapshots.erase(std::remove_if(snapshots.begin() + 1, snapshots.end() - 1, dropped), snapshots.end() - 1);
     }

@@ -1,5 +1,6 @@
 #include "core/base/random.h"
 #include "core/io/experiment_file.h"
+#include "core/io/model_file.h"
 #include "core/io/safetensors.h"
 #include "core/io/source.h"
 #include "core/run/training_job.h"
@@ -69,6 +70,17 @@ private slots:
         test::answerWith(QMessageBox::Save);
         window_->files().open(sandbox_->file("a.odescope"));
         QCOMPARE(window_->document().experiment().data.generator, Generator::Moons);
+    }
+
+    void filesOfFormatVersionOneStillOpen() {
+        const Model model = readModel(test::sourcePath("tests/formats/version-1.safetensors"));
+        window_->document().markSaved();
+        window_->files().open(text(test::sourcePath("tests/formats/version-1.odescope").string()));
+        QVERIFY(window_->settle());
+        const SharedSnapshot last = window_->document().snapshot();
+        QVERIFY(last->model.weights == model.weights && last->model.encoding == model.encoding);
+        QVERIFY(last->step() == 3 && last->dataset->size() == 31 && model.encoding.names.classes.size() == 3);
+        QCOMPARE(window_->document().runs().selected().run->metrics().size(), 3);
     }
 
     void damagedWorkspacesAreRefusedOrStillUsable() {

@@ -181,7 +181,7 @@ private:
                                   json.at("active"),
                                   json.at("inherited")};
         History& history = saved.history;
-        history.snapshotStride = 1 + whole(json.at("strides").at(0).get<double>() - 1, largest, "a stride");
+        history.snapshotStride = 1 + whole(json.at("strides").at(0).get<double>() - 1, largest + 1, "a stride");
         history.metricsStride = 1 + whole(json.at("strides").at(1).get<double>() - 1, largest, "a stride");
         const Encoding encoding = json.at("encoding");
         const Grid<double> rows = grid<double>(prefix + "snapshots", -1, Columns);

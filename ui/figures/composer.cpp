@@ -62,7 +62,7 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
     Stage shared = stage;
     shared.detail /= static_cast<double>(stage.subjects.size()) * (strip ? 2 : 1);
     Figure figure{.panels = std::vector<Panel>(stage.subjects.size() * frames),
-                  .columns = strip ? frames : 0,
+                  .columns = strip && stage.subjects.size() > 1 ? frames : 0,
                   .theme = stage.theme};
     QStringList captions;
     auto panel = figure.panels.begin();

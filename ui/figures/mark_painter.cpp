@@ -172,7 +172,11 @@ void paintMarker(QPainter& painter, QPointF centre, double radius, const QColor&
     };
     switch (marker) {
     case Marker::Disc:
-        circle(radius, QPen(faded(theme.paper(), 0.8), std::min(0.7 * theme.scale, radius / 4)), colour);
+        // A pale rim parts large dots that overlap; it would wash small ones out.
+        circle(radius,
+               radius < 2.8 * theme.scale ? QPen(Qt::NoPen)
+                                          : QPen(mixed(colour, theme.paper(), 0.55), 0.6 * theme.scale),
+               colour);
         break;
     case Marker::Ring:
         circle(radius - line / 2, QPen(colour, line), theme.paper());

@@ -107,7 +107,7 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
     add(Sketch::tr("loss"),
         {{batch, &MetricsRow::batch, &Score::loss, false}, {test, &MetricsRow::test, &Score::loss, true}});
     if (any([](const Experiment& e) { return e.task == Task::Classification; }))
-        add(Sketch::tr("accuracy, %"),
+        add(Sketch::tr("% right"),
             {{batch, &MetricsRow::batch, &Score::accuracy, false}, {test, &MetricsRow::test, &Score::accuracy, true}});
     if (options.metricsAxis != MetricsAxis::Nfe)
         add(Sketch::tr("NFE"), {{batch, &MetricsRow::batch, &Score::nfe, false},

@@ -68,9 +68,12 @@ void readout(const Sketch& sketch) {
 
     const double first = scores.front()[1];
     const double last = scores.back()[1];
-    const QString verdict = first >= 0.97         ? Sketch::tr("No: the problem is solved before the flow begins.")
-                            : last > first + 0.03 ? Sketch::tr("Yes: the flow makes the problem more linear.")
-                                                  : Sketch::tr("No: a linear readout does as well without the flow.");
+    const bool learnsReadout = survey.settings().output.kind == OutputKind::Linear;
+    const QString verdict =
+        first >= 0.97         ? (learnsReadout ? Sketch::tr("No: the problem is solved before the flow begins.")
+                                               : Sketch::tr("Only because it must: a learned readout would not need it."))
+        : last > first + 0.03 ? Sketch::tr("Yes: the flow makes the problem more linear.")
+                              : Sketch::tr("No: a linear readout does as well without the flow.");
     sketch.add(Label{verdict + u'\n' + Sketch::tr("%1 at the start, %2 at the end").arg(percent(first), percent(last)),
                      {survey.extent() / 2, first + last > 0.9 ? 0.18 : 0.85}});
 }

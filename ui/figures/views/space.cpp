@@ -78,9 +78,9 @@ class Camera {
 public:
     Camera(const Triple& low, const Triple& high, bool equalUnits, const ViewOptions& options)
         : low_(low), high_(high) {
-        const double longest = std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2]});
+        const double diagonal = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
         for (int d = 0; d < 3; ++d)
-            unit_[d] = 1.25 / (equalUnits ? longest : high[d] - low[d]);
+            unit_[d] = equalUnits ? 2 / diagonal : 1.2 / (high[d] - low[d]);
         turn_.rotate(static_cast<float>(qRadiansToDegrees(options.pitch) - 90), 1, 0, 0);
         turn_.rotate(static_cast<float>(qRadiansToDegrees(options.yaw)), 0, 0, 1);
     }
