@@ -2,6 +2,7 @@
 #include "app/commands/console.h"
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
+#include "core/data/places.h"
 #include "core/io/source.h"
 #include "core/train/batch_solver.h"
 #include "core/train/losses.h"
@@ -47,16 +48,23 @@ int predict(const ModelAndData& options, const Common& common) {
 
     ThreadPool pool(common.threads);
     BatchSolver solver(pool);
+    const std::vector<std::uint32_t> places = placesOf(samples);
     int failures = 0;
     std::string firstFailure;
     for (int first = 0; first < samples.size(); first += blockRows) {
         std::vector<int> rows(std::min(blockRows, samples.size() - first));
         std::iota(rows.begin(), rows.end(), first);
+        // Under batch control a row's result depends on its neighbours, so they stay those of the file.
+        if (!experiment.solver.pooled())
+            sortByPlace(rows, places);
         const Outcome& outcome = solver.solve(model, samples, {.rows = rows});
-        for (int row = 0; row < outcome.size(); ++row) {
-            writeRow(csv, model, outcome, row);
-            if (outcome.status[row] != SolveStatus::Done && failures++ == 0)
-                firstFailure = fmt::format("row {}, {}", first + row + 1, describe(outcome.status[row]));
+        std::vector<int> positions(rows.size());
+        for (int i = 0; i < count(rows); ++i)
+            positions[rows[i] - first] = i;
+        for (const int i : positions) {
+            writeRow(csv, model, outcome, i);
+            if (outcome.status[i] != SolveStatus::Done && failures++ == 0)
+                firstFailure = fmt::format("row {}, {}", rows[i] + 1, describe(outcome.status[i]));
         }
         printResult(csv.take());
     }

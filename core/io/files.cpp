@@ -6,6 +6,8 @@
 #include <QSaveFile>
 #include <QStringDecoder>
 
+#include <cerrno>
+
 namespace odescope {
 namespace {
 
@@ -59,8 +61,12 @@ std::string readText(const Path& path, std::int64_t limit) {
 void writeAtomically(const Path& path, std::string_view bytes) {
     QSaveFile file(QString::fromStdString(path.string()));
     const auto size = static_cast<qint64>(bytes.size());
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), size) != size || !file.commit())
-        throw JobError("Cannot write {}: {}.", path.string(), file.errorString().toStdString());
+    // A full disk may show only when the buffer is flushed, and Qt does not keep the cause of a short write.
+    errno = 0;
+    if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), size) != size || !file.flush() || !file.commit())
+        throw JobError("Cannot write {}: {}.", path.string(),
+                       file.error() == QFile::OpenError || errno == 0 ? file.errorString().toStdString()
+                                                                      : std::generic_category().message(errno));
 }
 
 Path unusedBeside(const Path& path, std::string_view extension) {

@@ -2,37 +2,9 @@
 
 #include "core/base/errors.h"
 #include "core/base/random.h"
+#include "core/data/places.h"
 
 namespace odescope {
-
-namespace {
-
-/// The Z-order of the first inputs, within each class.
-std::vector<std::uint32_t> placesOf(const Samples& samples) {
-    constexpr int bits = 7;
-    const int dimensions = std::min(samples.inputs.columns(), 3);
-    std::vector<std::uint32_t> places(samples.size());
-    for (int d = 0; d < dimensions; ++d) {
-        float reach = 1e-30F;
-        for (int row = 0; row < samples.size(); ++row)
-            reach = std::fmax(reach, std::abs(samples.inputs(row, d)));
-        for (int row = 0; row < samples.size(); ++row) {
-            const auto cell =
-                static_cast<unsigned>(std::fmax(0.0F, (samples.inputs(row, d) / reach + 1) * 0.499F * (1U << bits)));
-            for (int bit = 0; bit < bits; ++bit)
-                places[row] |= (cell >> bit & 1U) << (bit * dimensions + d);
-        }
-    }
-    for (int row = 0; row < count(samples.labels); ++row)
-        places[row] |= static_cast<std::uint32_t>(samples.labels[row]) << (3 * bits);
-    return places;
-}
-
-void sortByPlace(std::span<int> rows, const std::vector<std::uint32_t>& places) {
-    std::ranges::sort(rows, {}, [&](int row) { return std::pair(places[row], row); });
-}
-
-} // namespace
 
 TrainingData::TrainingData(const Model& model, const Dataset& dataset)
     : samples(model.encoding.encode(dataset)),

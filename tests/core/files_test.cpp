@@ -8,7 +8,8 @@
 
 #include <QTemporaryDir>
 
-#include <numeric>
+#include <csignal>
+#include <sys/resource.h>
 
 using namespace odescope;
 
@@ -102,7 +103,29 @@ private slots:
         }
     }
 
-    void aFailedWriteSaysWhy() {
+    void aFullDiskLeavesTheOldFileAndSaysWhy() {
+        const QTemporaryDir folder;
+        const Path path = folder.filePath("kept").toStdString();
+        writeAtomically(path, "old");
+        std::signal(SIGXFSZ, SIG_IGN);
+        rlimit usual{};
+        getrlimit(RLIMIT_FSIZE, &usual);
+        for (const size_t size : {500, 500'000}) {
+            const rlimit full{100, usual.rlim_max};
+            std::string message;
+            setrlimit(RLIMIT_FSIZE, &full);
+            try {
+                writeAtomically(path, std::string(size, 'x'));
+            } catch (const JobError& error) {
+                message = error.what();
+            }
+            setrlimit(RLIMIT_FSIZE, &usual);
+            VERIFY_CONTAINS(message, "too large");
+            QCOMPARE(test::contentOf(path), "old");
+        }
+    }
+
+    void aMissingFolderIsAnError() {
         QVERIFY_THROWS_EXCEPTION(JobError, writeAtomically(test::sourcePath("no/such/folder.txt"), "text"));
     }
 };
