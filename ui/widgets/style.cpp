@@ -26,6 +26,8 @@ public:
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override {
         const QColor colour =
             QApplication::palette().color(mode == QIcon::Disabled ? QPalette::Disabled : QPalette::Active, role_);
+        if (mode == QIcon::Disabled && !svg_.contains("currentColor"))
+            painter->setOpacity(0.3);
         QSvgRenderer(QByteArray(svg_).replace("currentColor", colour.name().toLatin1())).render(painter, rect);
     }
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {

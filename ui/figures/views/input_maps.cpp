@@ -42,9 +42,10 @@ void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const
         const Grid<float> values = lattice.shaped([&](int i) { return valueOf(outcome, i); });
         const auto [low, high] = std::ranges::minmax(values.values());
         sketch.addMap(lattice.box, values, {name, Theme::valueMap(), low, high}, smooth);
-        dots.radius = std::min(dots.radius, 2.0);
+        // Rings, because a plain dot is lost where the map has its colour.
+        dots.radius = std::min(dots.radius, 2.5);
         for (Dots::Dot& dot : dots.dots)
-            dot.colour = survey.task() == Task::Regression ? sketch.theme.muted().rgb() : dot.colour;
+            dot = {dot.at, survey.task() == Task::Regression ? sketch.theme.muted().rgb() : dot.colour, Marker::Ring};
         if (sketch.options.shows(Layer::Points))
             sketch.add(std::move(dots));
     }
