@@ -148,7 +148,8 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 (experiment.data.file != plan.base.data.file || experiment.data.generator != plan.base.data.generator ||
                  experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs))
                 throw InputError("A study reads its table once, so it cannot sweep {}.", assignment);
-            const std::string name = strategy + (strategy.empty() || assignment.empty() ? "" : ", ") + assignment;
+            const std::string name =
+                fmt::format("{}{}{}", strategy, strategy.empty() || assignment.empty() ? "" : ", ", assignment);
             reading("Variant " + name, [&] {
                 experiment.model.inputs = experiment.model.outputs = 0;
                 experiment = fittedTo(dataFor(plan, experiment), experiment);
