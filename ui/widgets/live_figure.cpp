@@ -145,10 +145,11 @@ void LiveFigure::show(Figure figure, int step, QSizeF composedFor, bool moving) 
     setCursors(session_.document.depth(), session_.document.viewedStep());
     shownStep_ = step;
     // A caption's length can depend on the size and the size on the caption, so only drafts ask for another.
-    if (moving || (panelSize() != composedFor && !polishing_))
+    if (moving || (panelSize() != composedFor && !polishing_)) {
         need_ = Need::Draft;
-    else if (need_ == Need::Nothing && !polishing_ && options_.kind != ViewKind::Metrics)
+    } else if (need_ == Need::Nothing && !polishing_ && options_.kind != ViewKind::Metrics) {
         need_ = Need::Polish;
+    }
     emit refreshed();
 }
 
