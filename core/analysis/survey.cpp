@@ -119,8 +119,10 @@ double Survey::extent() {
 Paths Survey::follow(Samples samples, bool stepRecords) {
     Paths paths{.samples = std::move(samples), .overruns = task() == Task::Tracking};
     const int frames = framesPerSpan * (paths.overruns ? trackedSpans : 1);
-    const double reach =
-        stepRecords && settings().adaptiveDepth() ? std::max(extent(), solve(paths.samples).stops[0]) : extent();
+    // The probe may stop deeper than any row. extent() can solve too, so it must be done first.
+    double reach = extent();
+    if (stepRecords && settings().adaptiveDepth())
+        reach = std::max(reach, solve(paths.samples).stops[0]);
     for (int frame = 0; frame <= frames; ++frame)
         paths.depths.push_back(reach * frame / frames);
     const Request request{.depths = paths.depths, .until = paths.overruns ? std::optional(reach) : std::nullopt};
