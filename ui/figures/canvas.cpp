@@ -63,6 +63,7 @@ void styleAxis(QCPAxis& axis, const Panel& panel, const Theme& theme, const QRec
     axis.grid()->setVisible(panel.showsAxes && charted && vertical);
     axis.grid()->setPen(QPen(faded(theme.rule(), 0.55), theme.scale));
     axis.grid()->setZeroLinePen(Qt::NoPen);
+    axis.grid()->setLayer(QStringLiteral("grid"));
 }
 
 } // namespace
