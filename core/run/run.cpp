@@ -120,7 +120,7 @@ private:
             if (every > 0 && row.step % every == 0)
                 run_.orders_.playing = false;
         }
-        const bool cheap = count(trainer_.data().split.test) <= 2 * trainer_.model().experiment.training.batch;
+        const bool cheap = count(trainer_.data().split.test) <= 4 * trainer_.model().experiment.training.batch;
         if (row.step % stepsBetweenTests == 0 &&
             ((cheap && !trainer_.data().split.test.empty()) || Clock::now() >= nextTest_))
             measure();

@@ -156,6 +156,9 @@ int Canvas::columnsFor(QSizeF room) const {
     int best = 1;
     for (int columns = 2; columns <= panels; ++columns)
         best = sizeWith(columns) > sizeWith(best) ? columns : best;
+    // One row reads best, so it may cost a little size.
+    if (panels > 0 && sizeWith(panels) > 0.8 * sizeWith(best))
+        best = panels;
     return figure_.columns > 0 ? figure_.columns : best;
 }
 
