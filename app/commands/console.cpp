@@ -48,6 +48,10 @@ void printNote(std::string_view text) {
     fmt::print(stderr, "{}\n", text);
 }
 
+void printNotes(const Names& notes) {
+    std::ranges::for_each(notes, printNote);
+}
+
 Model openModel(const std::string& path, const Names& assignments, int step) {
     if (extensionOf(path) != ".odescope")
         return withAssignments(readModel(path), assignments);

@@ -17,6 +17,7 @@ void printResult(std::string_view text);
 void printFigures(std::initializer_list<std::pair<std::string_view, double>> figures);
 /// To standard error.
 void printNote(std::string_view text);
+void printNotes(const Names& notes);
 
 /// The model in the file, with the settings of `--set`. Of a workspace, it is the selected run's at `step`.
 Model openModel(const std::string& path, const Names& assignments, int step = std::numeric_limits<int>::max());

@@ -11,7 +11,9 @@ namespace odescope::commands {
 
 int evaluate(const ModelAndData& options, const Common& common) {
     const Model model = openModel(options.model, common.assignments);
-    const Samples samples = model.encoding.encode(readTableFor(options.data, model, Answers::Needed));
+    Import data = readDataFor(options.data, model, Answers::Needed);
+    printNotes(data.notes);
+    const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
     requireApart(options.gradient, {options.model, options.data});
 
     ThreadPool pool(common.threads);

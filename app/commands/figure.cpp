@@ -27,9 +27,9 @@ Subject subjectFor(Model model, const FigureOptions& options, const std::vector<
     const auto charts = std::ranges::count(views, ViewKind::Metrics, &ViewOptions::kind);
     const Metrics metrics = charts > 0 ? readMetrics(Path(options.model).replace_filename("metrics.csv")) : Metrics{};
     DataSettings& data = model.experiment.data;
-    auto dataset = std::make_shared<Dataset>(Dataset{model.encoding.names});
+    auto dataset = std::make_shared<Dataset>(emptyDataFor(model));
     if (charts < count(views) && !options.data.empty()) {
-        *dataset = readTableFor(options.data, model, Answers::Needed);
+        *dataset = readDataFor(options.data, model, Answers::Needed).dataset;
         // Another table has none of the rows that this model held out.
         data.testFraction = charts > 0 ? data.testFraction : 0;
     } else if (charts < count(views) && (data.generator != Generator::None || !data.file.empty())) {
@@ -48,7 +48,8 @@ ExportJob jobForWorkspace(const FigureOptions& options, const Common& common) {
         Snapshot snapshot = *run.history.at(options.step);
         snapshot.model = withAssignments(snapshot.model, common.assignments);
         if (!options.data.empty())
-            snapshot.dataset = std::make_shared<Dataset>(readTableFor(options.data, snapshot.model, Answers::Needed));
+            snapshot.dataset =
+                std::make_shared<Dataset>(readDataFor(options.data, snapshot.model, Answers::Needed).dataset);
         job.stage.subjects.push_back(
             {run.name, run.colour, std::make_shared<const Snapshot>(snapshot), snapshot.dataset, run.history.metrics});
         job.histories.push_back(run.history);

@@ -30,20 +30,23 @@ void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int ro
         csv.text(outcome.status[row] == SolveStatus::Done ? model.encoding.names.classes[best] : "");
         csv.number(static_cast<float>(probabilityOf(outputs, best)));
     }
-    csv.endRow();
 }
 
 } // namespace
 
 int predict(const ModelAndData& options, const Common& common) {
     const Model model = openModel(options.model, common.assignments);
-    const Samples samples = model.encoding.encode(readTableFor(options.data, model, Answers::Ignored));
+    Import data = readDataFor(options.data, model, Answers::Ignored);
+    printNotes(data.notes);
+    const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
     const Experiment& experiment = model.experiment;
 
     CsvWriter csv;
     csv.texts(defaultNames(0, experiment.task == Task::Density ? 1 : experiment.model.outputs, 0).targets).text("nfe");
     if (experiment.task == Task::Classification)
         csv.text("label").text("probability");
+    if (!data.files.empty())
+        csv.text("file");
     csv.endRow();
 
     ThreadPool pool(common.threads);
@@ -63,6 +66,9 @@ int predict(const ModelAndData& options, const Common& common) {
             positions[rows[i] - first] = i;
         for (const int i : positions) {
             writeRow(csv, model, outcome, i);
+            if (!data.files.empty())
+                csv.text(data.files[rows[i]]);
+            csv.endRow();
             if (outcome.status[i] != SolveStatus::Done && failures++ == 0)
                 firstFailure = fmt::format("row {}, {}", rows[i] + 1, describe(outcome.status[i]));
         }

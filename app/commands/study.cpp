@@ -11,15 +11,14 @@ namespace odescope::commands {
 int study(const StudyOptions& options, const Common& common) {
     const Source source = openSource(options.source, common.assignments);
     const Import data = loadData(source);
-    for (const std::string& note : data.notes)
-        printNote(note);
+    printNotes(data.notes);
     StudyPlan plan{startingModel(source, data.dataset).experiment,
                    {},
                    options.variants,
                    options.sweep,
                    options.seeds,
                    options.matchParameters};
-    if (!plan.base.data.file.empty())
+    if (!plan.base.data.file.empty() || data.dataset.images)
         plan.dataset = data.dataset;
     if (plan.strategies.empty() && plan.sweep.empty())
         plan.strategies = usualStrategies(plan.base);

@@ -43,8 +43,7 @@ int train(const TrainOptions& options, const Common& common) {
     const Source source = openSource(options.source, common.assignments);
     const Import data = loadData(source);
     const Model model = startingModel(source, data.dataset);
-    for (const std::string& note : data.notes)
-        printNote(note);
+    printNotes(data.notes);
     std::error_code error;
     if (fs::create_directories(options.out, error); error)
         throw InputError("Cannot make the folder {}: {}.", options.out, error.message());

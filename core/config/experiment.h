@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/image_shape.h"
 #include "core/nn/activation.h"
 #include "core/ode/solver_settings.h"
 
@@ -16,7 +17,7 @@ using Points = std::vector<std::vector<double>>;
 
 /// `Auto` leaves the choice to the data; a model always has one of the others.
 enum class Task { Auto, Classification, Regression, Tracking, Density };
-enum class FieldKind { Mlp };
+enum class FieldKind { Mlp, Conv };
 enum class AugmentationKind { None, Zero, InputLayer };
 enum class VarianceKind { None, Concat, Galerkin, Stacked };
 enum class Basis { Fourier, Chebyshev, Legendre };
@@ -25,7 +26,20 @@ enum class OutputKind { Linear, Identity };
 enum class GradientMethod { Backprop, Adjoint };
 enum class OptimizerKind { Adam, AdamW, Sgd };
 enum class Schedule { Constant, Cosine };
-enum class Generator { None, Annuli, Moons, Spirals, Xor, Checkerboard, Blobs, Reflection, Endpoints, Crossing, Cloud };
+enum class Generator {
+    None,
+    Annuli,
+    Moons,
+    Spirals,
+    Xor,
+    Checkerboard,
+    Blobs,
+    Reflection,
+    Endpoints,
+    Crossing,
+    Cloud,
+    FashionMnist
+};
 
 struct ModelSettings {
     struct Field {
@@ -71,8 +85,9 @@ struct ModelSettings {
         bool operator==(const Base&) const = default;
     };
 
-    int inputs = 0; ///< 0 until the data is known
+    int inputs = 0; ///< 0 until the data is known. For images, this and all sizes of the state count channels.
     int outputs = 0;
+    Widths imageSize; ///< the height and the width, or one number for both
     Field field;
     Augmentation augmentation;
     Order order;
@@ -88,6 +103,12 @@ struct ModelSettings {
     int higherOrderSize() const { return order.dims > 0 ? order.dims : positionSize(); }
     /// n_z
     int stateSize() const { return positionSize() + (order.degree - 1) * higherOrderSize(); }
+    bool takesImages() const { return field.kind == FieldKind::Conv; }
+    ImageShape imageShape() const {
+        return imageSize.empty() ? ImageShape{} : ImageShape{imageSize.front(), imageSize.back()};
+    }
+    /// The numbers that one input, or one entry of the state, stands for.
+    int pixels() const { return takesImages() ? imageShape().pixels() : 1; }
     int segments() const { return variance.kind == VarianceKind::Stacked ? variance.segments : 1; }
     bool adaptiveDepth() const { return depth.kind == DepthKind::Adaptive; }
     bool operator==(const ModelSettings&) const = default;
@@ -120,7 +141,7 @@ struct DataSettings {
 
     double noiseOrDefault() const;
     /// Generated and drawn data is of unit size already, and pictures of it should keep its coordinates.
-    bool standardizes() const { return standardize.value_or(!file.empty()); }
+    bool standardizes() const { return standardize.value_or(!file.empty() || generator == Generator::FashionMnist); }
     bool operator==(const DataSettings&) const = default;
 };
 
@@ -133,6 +154,11 @@ struct Experiment {
     TrainingSettings training;
     DataSettings data;
     std::int64_t seed = 0;
+
+    /// The integrals that the solver carries beside the state: of the trace or the tracking error, and kinetic.
+    int runningTerms() const {
+        return (task == Task::Density || task == Task::Tracking ? 1 : 0) + (training.kinetic > 0 ? 1 : 0);
+    }
     bool operator==(const Experiment&) const = default;
 };
 

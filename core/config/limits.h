@@ -18,6 +18,15 @@ inline constexpr int width = 4096;
 inline constexpr int stateSize = 16384;
 inline constexpr int densityInputs = 128;
 inline constexpr std::int64_t parameters = 20'000'000;
+inline constexpr int imageSide = 256;
+inline constexpr std::int64_t imageBytes = 2'000'000'000;
+inline constexpr int pictureFiles = 2'000'000;
+inline constexpr std::int64_t picturePixels = 250'000'000;
+inline constexpr int channels = 512;
+/// Of one evaluation of a net on one image.
+inline constexpr std::int64_t activationBytes = 128 << 20;
+/// In the states of a batch of images that takes its steps together.
+inline constexpr std::int64_t pooledValues = 20'000'000;
 inline constexpr int solverSteps = 1'000'000;
 
 } // namespace odescope::limits

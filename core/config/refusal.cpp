@@ -31,6 +31,31 @@ std::optional<Refusal> densityRefusal(const ModelSettings& model) {
     return std::nullopt;
 }
 
+std::optional<Refusal> imageRefusal(const Experiment& experiment) {
+    const ModelSettings& model = experiment.model;
+    if (experiment.task != Task::Auto && experiment.task != Task::Classification)
+        return Refusal{"task", "Images can only be classified."};
+    if (model.output.kind == OutputKind::Identity)
+        return Refusal{"model.output.kind",
+                       "The state of an image is an image, so its class needs the learned readout."};
+    if (model.imageSize.size() > 2)
+        return Refusal{"model.image_size", "An image's size is its height and its width."};
+    const auto widest = [](const Widths& widths) { return widths.empty() ? 0 : std::ranges::max(widths); };
+    for (const auto& [key, channels] : {std::pair("model.field.hidden", widest(model.field.hidden)),
+                                        std::pair("model.augmentation.hidden", widest(model.augmentation.hidden)),
+                                        std::pair("model.augmentation.dims", model.positionSize()),
+                                        std::pair("model.order.degree", model.stateSize())})
+        if (channels > limits::channels)
+            return Refusal{key, fmt::format("That makes {} channels; the limit is {}.", channels, limits::channels)};
+    const std::int64_t most = limits::pooledValues / std::max(1, model.stateSize() * model.pixels());
+    if (experiment.solver.pooled() && experiment.training.batch > most)
+        return Refusal{"solver.control",
+                       fmt::format("Batch control holds the whole batch in memory, and is limited to {} "
+                                   "images of this model. Use a smaller batch, or control per sample.",
+                                   most)};
+    return std::nullopt;
+}
+
 std::optional<Refusal> sizeRefusal(const Experiment& experiment) {
     const ModelSettings& model = experiment.model;
     if (model.order.degree > 1 && model.order.dims > model.positionSize())
@@ -58,6 +83,9 @@ std::optional<Refusal> sizeRefusal(const Experiment& experiment) {
 
 std::optional<Refusal> refusalOf(const Experiment& experiment) {
     const ModelSettings& model = experiment.model;
+    if (model.takesImages())
+        if (auto refusal = imageRefusal(experiment))
+            return refusal;
     if (experiment.task == Task::Density)
         if (auto refusal = densityRefusal(model))
             return refusal;

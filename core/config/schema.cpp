@@ -92,17 +92,23 @@ void addStateSettings(Builder& b) {
     const Condition inputLayer{"`input_layer`",
                                [](const auto& e) { return e.model.augmentation.kind == AugmentationKind::InputLayer; }};
     const Condition higherOrder{"degree above 1", [](const auto& e) { return e.model.order.degree > 1; }};
-    b.add("model.inputs", "Inputs", MEMBER(model.inputs), "The number of inputs; 0 takes it from the data.")
+    b.add("model.inputs", "Inputs", MEMBER(model.inputs),
+          "The number of inputs, or of an image's channels; 0 takes it from the data.")
         .range(0, limits::columns);
     b.add("model.outputs", "Outputs", MEMBER(model.outputs),
           "The number of outputs or classes; 0 takes it from the data.")
         .range(0, limits::columns);
+    b.add("model.image_size", "Image size", MEMBER(model.imageSize),
+          "The height and the width, or one number for both; none takes them from the data. PNG and JPEG files are "
+          "scaled to it.")
+        .range(1, limits::imageSide)
+        .when({"`conv`", [](const auto& e) { return e.model.takesImages(); }});
     b.add("model.augmentation.kind", "Augmentation", MEMBER(model.augmentation.kind), "How the first state is made.",
           {{"none", "None", "The flow stays in the space of the data."},
            {"zero", "Zero", "Extra dimensions start at zero, and give paths room to pass each other."},
            {"input_layer", "Input layer", "A learned map lifts the input into the larger space."}});
     b.add("model.augmentation.dims", "Extra dimensions", MEMBER(model.augmentation.dims),
-          "How many dimensions the position has beyond those of the input.")
+          "How many dimensions, or channels, the position has beyond those of the input.")
         .range(0, 1024)
         .when({"augmented", [](const auto& e) { return e.model.augmentation.kind != AugmentationKind::None; }});
     b.add("model.augmentation.hidden", "Input net widths", MEMBER(model.augmentation.hidden),
@@ -127,8 +133,9 @@ void addFieldSettings(Builder& b) {
     const Condition galerkin{"`galerkin`",
                              [](const auto& e) { return e.model.variance.kind == VarianceKind::Galerkin; }};
     b.add("model.field.kind", "Field", MEMBER(model.field.kind), "The kind of net that gives the vector field.",
-          {{"mlp", "Dense", "Dense layers."}});
-    b.add("model.field.hidden", "Hidden widths", MEMBER(model.field.hidden), "Hidden widths of the field's net.");
+          {{"mlp", "Dense", "Dense layers, for tables."}, {"conv", "Convolutional", "3×3 convolutions, for images."}});
+    b.add("model.field.hidden", "Hidden widths", MEMBER(model.field.hidden),
+          "Hidden widths, or channels, of the field's net.");
     b.add("model.field.activation", "Activation", MEMBER(model.field.activation),
           "The activation between the layers of every net.",
           {{"tanh", "tanh", "Bounded and smooth."},
@@ -239,7 +246,7 @@ void addTrainingSettings(Builder& b) {
 
 void addDataSettings(Builder& b) {
     const Condition generated{"generators", [](const auto& e) { return e.data.generator != Generator::None; }};
-    const Condition table{"files", [](const auto& e) { return !e.data.file.empty(); }};
+    const Condition table{"tables", [](const auto& e) { return !e.data.file.empty() && !e.model.takesImages(); }};
     b.add("data.generator", "Dataset", MEMBER(data.generator), "A built-in dataset.",
           {{"none", "None", "The data comes from a file or a drawing."},
            {"annuli", "Annuli", "Rings, one inside the other."},
@@ -251,15 +258,17 @@ void addDataSettings(Builder& b) {
            {"reflection", "Reflection", "The function y = −x on [−1, 1]."},
            {"endpoints", "Two points", "The reflection at x = −1 and x = 1 only."},
            {"crossing", "Crossing", "Two Gaussian classes on a line, at −1 and 1."},
-           {"cloud", "Tracking", "Starting points around (1, 0), to follow a curve."}});
-    b.add("data.samples", "Samples", MEMBER(data.samples), "The number of rows to generate.")
+           {"cloud", "Tracking", "Starting points around (1, 0), to follow a curve."},
+           {"fashion_mnist", "Fashion-MNIST", "70,000 grey pictures of clothes in ten classes, by Zalando Research."}});
+    b.add("data.samples", "Samples", MEMBER(data.samples), "The number of rows to generate, or of images to use.")
         .range(1, limits::rows)
         .when(generated);
     b.add("data.noise", "Noise", MEMBER(data.noise),
           "The standard deviation of the noise; each generator has its own default.")
         .range(0, 100)
         .resolvedBy([](const Experiment& e) { return SettingValue(e.data.noiseOrDefault()); })
-        .when(generated);
+        .when({"generated points",
+               [](const auto& e) { return e.data.generator != Generator::None && !e.model.takesImages(); }});
     b.add("data.classes", "Classes", MEMBER(data.classes), "The number of rings, arms or clusters.")
         .range(2, limits::classes)
         .when({"`annuli`, `spirals`, `blobs`", [](const auto& e) {
@@ -268,19 +277,20 @@ void addDataSettings(Builder& b) {
                           generator == Generator::Blobs;
                }});
     b.add("data.file", "File", MEMBER(data.file),
-          "A CSV table, relative to the file that names it. It takes the place of a generator.");
+          "A CSV table, or a file or folder of images, relative to the file that names it. It takes the place of a "
+          "generator.");
     b.add("data.target", "Target", MEMBER(data.target), "The columns to predict; inferred if none are named.")
         .when(table);
     b.add("data.inputs", "Inputs", MEMBER(data.inputs), "The input columns; all the others if none are named.")
         .when(table);
     b.effect = Effect::NewRun;
     b.add("data.standardize", "Standardize", MEMBER(data.standardize),
-          "Scale inputs and regression targets by the mean and deviation of the training rows. On by default for "
-          "files.")
+          "Scale inputs and regression targets by the mean and deviation of the training rows. On by default for files "
+          "and images.")
         .resolvedBy([](const Experiment& e) { return SettingValue(e.data.standardizes()); })
         .when({"not tracking", [](const auto& e) { return e.task != Task::Tracking; }});
     b.add("data.test_fraction", "Test share", MEMBER(data.testFraction),
-          "The share of each class that is held out of training.")
+          "The share of each class that is held out of training, unless the data has a test split of its own.")
         .range(0, 0.9);
     b.effect = Effect::Live;
     b.add("data.curve", "Curve", MEMBER(data.curve),

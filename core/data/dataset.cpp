@@ -1,17 +1,31 @@
 #include "core/data/dataset.h"
 
+#include "core/base/errors.h"
 #include "core/base/random.h"
-
-#include <fmt/core.h>
+#include "core/config/limits.h"
 
 namespace odescope {
 
+void requireRoomFor(std::int64_t images, int bytesEach) {
+    if (images * bytesEach > limits::imageBytes)
+        throw InputError("{} images of this size would take {} MB; the limit is {} MB.", images,
+                         images * bytesEach / 1'000'000, limits::imageBytes / 1'000'000);
+}
+
 Dataset Dataset::pick(std::span<const int> rows) const {
     Dataset picked{names, inputs.pick(rows), targets.pick(rows), {}};
+    if (images)
+        picked.images = std::make_shared<Images>(Images{images->shape, images->bytes.pick(rows)});
     if (!labels.empty())
         for (const int row : rows)
             picked.labels.push_back(labels[row]);
     return picked;
+}
+
+bool Dataset::operator==(const Dataset& other) const {
+    return std::tie(names, inputs, targets, labels, testRows) ==
+               std::tie(other.names, other.inputs, other.targets, other.labels, other.testRows) &&
+           (images && other.images ? *images == *other.images : images == other.images);
 }
 
 ColumnNames defaultNames(int inputs, int targets, int classes) {
@@ -24,7 +38,21 @@ ColumnNames defaultNames(int inputs, int targets, int classes) {
     return {numbered("x", inputs), classes > 0 ? Names{"label"} : numbered("y", targets), numbered("", classes)};
 }
 
+std::vector<int> evenSample(std::span<const int> rows, int most) {
+    std::vector<int> sample(std::min(count(rows), most));
+    for (size_t i = 0; i < sample.size(); ++i)
+        sample[i] = rows[i * rows.size() / sample.size()];
+    return sample;
+}
+
 Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed) {
+    Split split;
+    if (dataset.testRows > 0) {
+        for (int row = 0; row < dataset.size(); ++row)
+            (row < dataset.size() - dataset.testRows ? split.train : split.test).push_back(row);
+        return split;
+    }
+
     // Each run of 1 / testFraction rows of a class gives up one row, at a random place in the run.
     struct Stratum {
         Random random;
@@ -38,7 +66,6 @@ Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed) 
         strata.back().place = strata.back().random.uniform();
     }
 
-    Split split;
     for (int row = 0; row < dataset.size(); ++row) {
         Stratum& stratum = strata[dataset.labels.empty() ? 0 : dataset.labels[row]];
         // The first row of a class always trains, or the model might never meet that class.

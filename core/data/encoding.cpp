@@ -37,8 +37,38 @@ Scaling Scaling::fit(const Grid<double>& values, std::span<const int> rows) {
     return scaling;
 }
 
+Scaling Scaling::fit(const Images& images, std::span<const int> rows) {
+    Scaling scaling;
+    const int pixels = images.shape.pixels();
+    for (int c = 0; c < images.channels() && !rows.empty(); ++c) {
+        std::uint64_t sum = 0;
+        std::uint64_t squares = 0;
+        for (const int row : rows)
+            for (const std::uint32_t byte : images.bytes.row(row).subspan(c * pixels, pixels)) {
+                sum += byte;
+                squares += byte * byte;
+            }
+        const double size = static_cast<double>(rows.size()) * pixels;
+        const double mean = static_cast<double>(sum) / size;
+        const double variance = static_cast<double>(squares) / size - mean * mean;
+        scaling.mean.push_back(mean / Images::fullByte);
+        scaling.scale.push_back(variance > 1e-6 ? std::sqrt(variance) / Images::fullByte : 1);
+    }
+    return scaling;
+}
+
 Samples Encoding::encode(const Dataset& dataset) const {
-    return {encoded(dataset.inputs, inputs), encoded(dataset.targets, targets), dataset.labels};
+    return {encoded(dataset.inputs, inputs), encoded(dataset.targets, targets), dataset.labels, dataset.images};
+}
+
+void Encoding::encode(const Images& images, int row, std::span<float> out) const {
+    const int pixels = images.shape.pixels();
+    for (int c = 0; c < images.channels(); ++c) {
+        const auto black = static_cast<float>(inputs.encode(c, 0));
+        const auto slope = static_cast<float>(1 / (Images::fullByte * inputs.scaleOf(c)));
+        for (int i = c * pixels; i < (c + 1) * pixels; ++i)
+            out[i] = black + slope * static_cast<float>(images.bytes(row, i));
+    }
 }
 
 } // namespace odescope

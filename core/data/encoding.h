@@ -11,6 +11,8 @@ struct Scaling {
 
     /// The mean and standard deviation of the given rows. A constant column is only centred.
     static Scaling fit(const Grid<double>& values, std::span<const int> rows);
+    /// The same for each channel, over all its pixels.
+    static Scaling fit(const Images& images, std::span<const int> rows);
 
     double scaleOf(int column) const { return scale.empty() ? 1 : scale[column]; }
     double encode(int column, double value) const {
@@ -27,8 +29,10 @@ struct Samples {
     Grid<float> inputs;
     Grid<float> targets;
     std::vector<int> labels;
+    /// In place of `inputs`. They stay bytes, and are scaled as they are solved.
+    std::shared_ptr<const Images> images;
 
-    int size() const { return inputs.rows(); }
+    int size() const { return images ? images->bytes.rows() : inputs.rows(); }
 };
 
 /// What a model remembers of its data: names and scales, never rows.
@@ -38,6 +42,8 @@ struct Encoding {
     Scaling targets;
 
     Samples encode(const Dataset& dataset) const;
+    /// One image in the model's units.
+    void encode(const Images& images, int row, std::span<float> out) const;
     bool operator==(const Encoding&) const = default;
 };
 

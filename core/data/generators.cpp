@@ -51,6 +51,7 @@ Point cleanPoint(Generator generator, int label, int classes, Random& random) {
     case Generator::Cloud:
         return {1, 0};
     case Generator::None:
+    case Generator::FashionMnist:
         break;
     }
     throw InputError("There is no data: set data.generator or data.file.");

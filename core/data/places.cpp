@@ -19,7 +19,7 @@ std::vector<std::uint32_t> placesOf(const Samples& samples) {
                 places[row] |= (cell >> bit & 1U) << (bit * dimensions + d);
         }
     }
-    for (int row = 0; row < count(samples.labels); ++row)
+    for (int row = 0; dimensions > 0 && row < count(samples.labels); ++row)
         places[row] |= static_cast<std::uint32_t>(samples.labels[row]) << (3 * bits);
     return places;
 }

@@ -40,10 +40,10 @@ private:
 
     /// With `mix`, the sum of all sets of weights under those factors; without, the one set `set`.
     Value net(const Part& part, Value h, int set = 0, const Values& mix = {}) {
-        for (const Net::Layer& layer : part.net.layers()) {
-            const Value in = &layer == part.net.layers().data() ? h : activated(h);
+        for (const Net::Layer& layer : part.net->layers()) {
+            const Value in = &layer == part.net->layers().data() ? h : activated(h);
             const auto affine = [&](int index) {
-                const auto values = std::span(model_.weights).subspan(part.offset + index * part.net.parameterCount());
+                const auto values = std::span(model_.weights).subspan(part.offset + index * part.net->parameterCount());
                 return g_.apply("Gemm",
                                 {in,
                                  g_.constant(values.subspan(layer.weights, layer.bias - layer.weights),
@@ -59,7 +59,7 @@ private:
     }
 
     Value readout(const Value& z) {
-        return parts_.output.net.exists() ? net(parts_.output, z) : g_.columns(z, 0, settings_.outputs);
+        return parts_.output.exists() ? net(parts_.output, z) : g_.columns(z, 0, settings_.outputs);
     }
     Value clamped(const Value& value, double high) {
         return g_.apply("Clip", {value, g_.constant(0), g_.constant(high)});
@@ -135,13 +135,13 @@ private:
         const auto padded = [&](const Value& value, int zeros) {
             return g_.apply("Pad", {value, g_.integers({0, 0, 0, zeros})});
         };
-        Value state = padded(x_, parts_.input.net.exists() ? 0 : settings_.positionSize() - settings_.inputs);
-        if (parts_.input.net.exists())
+        Value state = padded(x_, parts_.input.exists() ? 0 : settings_.positionSize() - settings_.inputs);
+        if (parts_.input.exists())
             state = settings_.augmentation.keepInput ? g_.joined({state, net(parts_.input, state)})
                                                      : net(parts_.input, state);
-        if (parts_.start.net.exists())
+        if (parts_.start.exists())
             state = g_.joined({state, net(parts_.start, x_)});
-        state = padded(state, rows - (parts_.start.net.exists() ? parts_.stateSize : settings_.positionSize()));
+        state = padded(state, rows - (parts_.start.exists() ? parts_.stateSize : settings_.positionSize()));
 
         const double span = settings_.depth.span;
         const Value end = settings_.adaptiveDepth()

@@ -19,7 +19,7 @@ std::string literal(const Json& value) {
 
 std::string sizesOf(const Part& part) {
     std::vector<int> sizes;
-    for (const Net::Layer& layer : part.net.layers()) {
+    for (const Net::Layer& layer : part.net->layers()) {
         sizes.resize(std::max<size_t>(sizes.size(), 1), layer.inputs);
         sizes.push_back(layer.outputs);
     }
@@ -31,11 +31,11 @@ std::map<std::string, bool> featuresOf(const Model& model, const Architecture& p
     const ModelSettings& settings = experiment.model;
     const auto is = [&](std::string_view key) { return std::pair(choiceName(experiment, key), true); };
     std::map<std::string, bool> features{
-        {"input_net", parts.input.net.exists()},
+        {"input_net", parts.input.exists()},
         {"keep_input", settings.augmentation.keepInput},
-        {"start_net", parts.start.net.exists()},
-        {"depth_net", parts.depth.net.exists()},
-        {"output_net", parts.output.net.exists()},
+        {"start_net", parts.start.exists()},
+        {"depth_net", parts.depth.exists()},
+        {"output_net", parts.output.exists()},
         {"higher_order", settings.order.degree > 1},
         {"data_control", settings.dataControl},
         {"mixed", settings.variance.kind == VarianceKind::Galerkin || settings.variance.kind == VarianceKind::Stacked},

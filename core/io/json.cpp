@@ -97,7 +97,8 @@ Json toJson(const Experiment& experiment) {
         // Unset names and paths are left out, so that `file` and `generator` never seem to stand together.
         const bool names = setting.kind == SettingKind::NameList;
         if ((setting.kind == SettingKind::Text && value.get<std::string>().empty()) || (names && value.empty()) ||
-            (setting.key == "data.generator" && experiment.data.generator == Generator::None))
+            (setting.key == "data.generator" && experiment.data.generator == Generator::None) ||
+            (setting.key == "model.image_size" && value.empty()))
             continue;
         std::string pointer = fmt::format("/{}", setting.key);
         std::ranges::replace(pointer, '.', '/');

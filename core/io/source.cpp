@@ -4,6 +4,7 @@
 #include "core/config/setting.h"
 #include "core/data/generators.h"
 #include "core/io/experiment_file.h"
+#include "core/io/image_set.h"
 #include "core/io/model_file.h"
 #include "core/model/architecture.h"
 
@@ -29,8 +30,15 @@ Source openUnchanged(const std::string& name) {
         if (const auto preset = findPreset(name))
             return {*preset, {}};
         const Names presets = presetNames();
-        throw InputError("There is no preset or file \"{}\". Did you mean \"{}\"?", name,
-                         nearest(name, std::vector<std::string_view>(presets.begin(), presets.end())));
+        if (!isImageSet(name))
+            throw InputError("There is no preset or file \"{}\". Did you mean \"{}\"?", name,
+                             nearest(name, std::vector<std::string_view>(presets.begin(), presets.end())));
+    }
+    if (isImageSet(name)) {
+        Experiment experiment = *findPreset("fashion-input-layer");
+        experiment.description.clear();
+        experiment.data = {.file = name};
+        return {experiment, {}};
     }
     if (extension == ".json")
         return {readExperiment(name), {}};
@@ -39,6 +47,16 @@ Source openUnchanged(const std::string& name) {
         return {model.experiment, model};
     }
     return {{.data = {.file = name}}, {}, true};
+}
+
+Import matched(const Path& path, const Model& model, Answers answers) {
+    const bool takesImages = model.experiment.model.takesImages();
+    if (takesImages != isImageSet(path))
+        throw InputError("{} is not {}, which this model takes.", path.string(),
+                         takesImages ? "a PNG, JPEG, IDX or CIFAR-10 file or a folder of them" : "a table");
+    if (takesImages)
+        return matchImages(path, model, answers);
+    return {withTable(path, [&](const Table& table) { return matchTable(table, model, answers); }), {}};
 }
 
 void requireSameStructure(const Model& model, const Experiment& changed) {
@@ -51,7 +69,7 @@ void requireSameStructure(const Model& model, const Experiment& changed) {
     const Experiment& stored = model.experiment;
     if (changed.task == stored.task && changed.data.standardizes() == stored.data.standardizes() &&
         changed.model.inputs == stored.model.inputs && changed.model.outputs == stored.model.outputs &&
-        shapes(changed) == shapes(stored))
+        changed.model.imageShape() == stored.model.imageShape() && shapes(changed) == shapes(stored))
         return;
     for (const Setting& setting : schema())
         if (setting.effect == Effect::NewRun && setting.key != "seed" && setting.get(changed) != setting.get(stored))
@@ -88,20 +106,34 @@ Source openSource(const std::string& name, const Names& assignments) {
     return source;
 }
 
-Dataset readTableFor(const Path& path, const Model& model, Answers answers) {
-    return withTable(path, [&](const Table& table) { return matchTable(table, model, answers); });
+Dataset builtInData(const DataSettings& settings, std::int64_t seed) {
+    return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samples)
+                                                         : generate(settings, seed);
+}
+
+Import readDataFor(const Path& path, const Model& model, Answers answers) {
+    Import data = matched(path, model, answers);
+    if (const int held = data.dataset.testRows; held > 0) {
+        data.dataset = data.dataset.pick(splitRows(data.dataset, 0, 0).test);
+        if (!data.files.empty())
+            data.files.erase(data.files.begin(), data.files.end() - held);
+        data.notes.push_back(fmt::format("Only the {} images of the set's test split are used.", held));
+    }
+    return data;
 }
 
 Import loadData(const Source& source) {
     const DataSettings& data = source.experiment.data;
     if (data.file.empty()) {
-        Dataset dataset = generate(data, source.experiment.seed);
+        Dataset dataset = builtInData(data, source.experiment.seed);
         if (source.model)
             fittedTo(dataset, source.experiment);
         return {std::move(dataset), {}};
     }
     if (source.model)
-        return {readTableFor(data.file, *source.model, Answers::Needed), {}};
+        return matched(data.file, *source.model, Answers::Needed);
+    if (isImageSet(data.file))
+        return importImages(data.file, source.experiment.model);
     return withTable(data.file, [&](const Table& table) { return importTable(table, source.experiment); });
 }
 

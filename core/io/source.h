@@ -4,7 +4,7 @@
 
 namespace odescope {
 
-/// Where a run starts: a preset, an experiment file, a table, or a model with its weights.
+/// Where a run starts: a preset, an experiment file, a table, images, or a model with its weights.
 struct Source {
     Experiment experiment;
     std::optional<Model> model;
@@ -24,8 +24,11 @@ double weightDecayFor(const Dataset& table);
 /// The generated or imported data; for a model, under its own columns and classes.
 Import loadData(const Source& source);
 
-/// Reads and matches the table, with the file's name in any error.
-Dataset readTableFor(const Path& path, const Model& model, Answers answers);
+/// The data that `data.generator` names.
+Dataset builtInData(const DataSettings& settings, std::int64_t seed);
+
+/// A table or images to score a model on, with the file's name in any error. Of a set with a test split, only that.
+Import readDataFor(const Path& path, const Model& model, Answers answers);
 
 /// The source's model, or a new one for the data.
 Model startingModel(const Source& source, const Dataset& dataset);

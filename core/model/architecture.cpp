@@ -1,8 +1,11 @@
 #include "core/model/architecture.h"
 
 #include "core/base/errors.h"
+#include "core/base/grid.h"
 #include "core/config/limits.h"
 #include "core/config/refusal.h"
+#include "core/nn/conv_net.h"
+#include "core/nn/dense_net.h"
 
 namespace odescope {
 namespace {
@@ -23,28 +26,92 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
     if (model.dataControl)
         controlSize = density ? model.outputs : model.inputs;
 
-    const auto place = [&](std::string_view name, int inputs, const Widths& hidden, int outputs, int sets = 1) {
-        const bool needsTrace = density && name == "field";
-        Part part{name, Net(inputs, hidden, outputs, model.field.activation, needsTrace ? stateSize : 0),
-                  parameterCount, sets};
-        const std::int64_t total = parameterCount + std::int64_t{sets} * part.net.parameterCount();
+    if (model.takesImages() && model.imageSize.empty())
+        throw InputError("A convolutional model needs model.image_size to be set.");
+    if (model.takesImages())
+        layout = std::make_shared<PixelLayout>(model.imageShape());
+
+    const auto place = [&](std::string_view name, const std::shared_ptr<const Net>& net, int sets = 1) {
+        const std::int64_t total = parameterCount + std::int64_t{sets} * net->parameterCount();
         if (total > limits::parameters)
             throw InputError("The model would have {} or more parameters; the limit is {}.", total, limits::parameters);
+        if (const auto bytes = static_cast<std::int64_t>(sizeof(Lanes) * net->frameRows());
+            layout && bytes > limits::activationBytes)
+            throw InputError(
+                "The {} net would need {} MB for each evaluation of one image; the limit is {} MB. Use fewer "
+                "channels, or a smaller model.image_size.",
+                name, bytes >> 20, limits::activationBytes >> 20);
+        Part part{name, net, parameterCount, workingCount, sets};
         parameterCount = static_cast<int>(total);
+        workingCount += sets * net->workingCount();
         return part;
     };
+    const Activation activation = model.field.activation;
+    const auto netOf = [&](auto forImages, int inputs, const Widths& hidden,
+                           int outputs) -> std::shared_ptr<const Net> {
+        if (layout)
+            return std::make_shared<ConvNet>(forImages(layout, inputs, hidden, outputs, activation));
+        return std::make_shared<DenseNet>(inputs, hidden, outputs, activation);
+    };
     const ModelSettings::Augmentation& lift = model.augmentation;
+    const int positions = model.positionSize();
     if (lift.kind == AugmentationKind::InputLayer)
-        input = place("input", model.inputs, lift.hidden, lift.keepInput ? lift.dims : model.positionSize());
+        input = place("input", netOf(ConvNet::lift, model.inputs, lift.hidden, lift.keepInput ? lift.dims : positions));
     if (model.order.degree > 1 && model.order.learnedStart)
-        start = place("start", model.inputs, {}, stateSize - model.positionSize());
-    field = place("field", stateSize + controlSize + (model.variance.kind == VarianceKind::Concat ? 1 : 0),
-                  model.field.hidden, model.positionSize(),
-                  model.variance.kind == VarianceKind::Galerkin ? model.variance.terms : model.segments());
+        start = place("start", netOf(ConvNet::lift, model.inputs, {}, stateSize - positions));
+
+    const int extras = controlSize + (model.variance.kind == VarianceKind::Concat ? 1 : 0);
+    const Widths& hidden = model.field.hidden;
+    std::shared_ptr<const Net> f;
+    if (layout)
+        f = std::make_shared<ConvNet>(ConvNet::field(layout, stateSize, extras, hidden, positions, activation));
+    else
+        f = std::make_shared<DenseNet>(stateSize + extras, hidden, positions, activation, density ? stateSize : 0);
+    field = place("field", f, model.variance.kind == VarianceKind::Galerkin ? model.variance.terms : model.segments());
+
     if (model.adaptiveDepth())
-        depth = place("depth", model.inputs, model.depth.hidden, 1);
+        depth = place("depth", netOf(ConvNet::head, model.inputs, model.depth.hidden, 1));
     if (!density && model.output.kind == OutputKind::Linear)
-        output = place("output", stateSize, model.output.hidden, model.outputs);
+        output = place("output", netOf(ConvNet::head, stateSize, model.output.hidden, model.outputs));
+}
+
+std::vector<const Part*> Architecture::parts() const {
+    std::vector<const Part*> present{&input, &start, &field, &depth, &output};
+    std::erase_if(present, [](const Part* part) { return !part->exists(); });
+    return present;
+}
+
+void Architecture::expand(std::span<const float> parameters, std::span<float> working) const {
+    for (const Part* part : parts())
+        for (int set = 0; set < part->sets; ++set)
+            part->net->expand(&parameters[part->offset + set * part->net->parameterCount()],
+                              &working[part->workingOffset + set * part->net->workingCount()]);
+}
+
+void Architecture::contract(std::span<const float> workingGradient, std::span<float> gradient) const {
+    for (const Part* part : parts())
+        for (int set = 0; set < part->sets; ++set)
+            part->net->contract(&workingGradient[part->workingOffset + set * part->net->workingCount()],
+                                &gradient[part->offset + set * part->net->parameterCount()]);
+}
+
+template <class Visit>
+void Architecture::forEachPlace(int sample, int size, const Visit& visit) const {
+    for (int index = 0, entry = 0; index < size; ++entry) {
+        if (!layout)
+            visit(index++, entry * laneCount + sample);
+        else
+            for (const int place : layout->places())
+                visit(index++, entry * layout->rows() * laneCount + place);
+    }
+}
+
+void Architecture::read(const Lanes* rows, int sample, std::span<float> out) const {
+    forEachPlace(sample, count(out), [&](int index, int place) { out[index] = numberAt(rows, place); });
+}
+
+void Architecture::write(Lanes* rows, int sample, std::span<const float> values) const {
+    forEachPlace(sample, count(values), [&](int index, int place) { numberAt(rows, place) = values[index]; });
 }
 
 std::vector<TensorSlot> Architecture::tensors() const {
@@ -55,11 +122,14 @@ std::vector<TensorSlot> Architecture::tensors() const {
             if (part == &field && hasSets(settings))
                 shape.insert(shape.begin(), part->sets);
             slots.push_back({fmt::format("{}.{}.{}", part->name, index, role), shape, part->offset + offset, size,
-                             part->sets, part->net.parameterCount()});
+                             part->sets, part->net->parameterCount()});
         };
-        for (const Net::Layer& layer : part->net.layers()) {
-            add("weight", {layer.outputs, layer.inputs}, layer.weights, layer.outputs * layer.inputs);
-            add("bias", {layer.outputs}, layer.bias, layer.outputs);
+        for (const Net::Layer& layer : part->net->layers()) {
+            if (layer.kind == Net::LayerKind::Pool)
+                continue;
+            add("weight", layer.weightShape(), layer.weights, layer.bias - layer.weights);
+            if (layer.end > layer.bias)
+                add("bias", {layer.outputs}, layer.bias, layer.outputs);
             ++index;
         }
     }

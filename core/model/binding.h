@@ -8,12 +8,13 @@ namespace odescope {
 struct Binding {
     const Experiment* experiment = nullptr;
     const Architecture* architecture = nullptr;
-    const float* weights = nullptr;
-    float* gradient = nullptr; ///< is added to; null when nothing is differentiated
+    const float* weights = nullptr; ///< the working weights
+    float* gradient = nullptr;      ///< is added to; null when nothing is differentiated
     NetScratch* scratch = nullptr;
 
     const ModelSettings& settings() const { return architecture->settings; }
-    NetWeights weightsOf(const Part& part) const { return {weights + part.offset}; }
+    NetWeights weightsOf(const Part& part) const { return {weights + part.workingOffset}; }
+    float* gradientOf(const Part& part) const { return gradient + part.workingOffset; }
 };
 
 } // namespace odescope

@@ -11,8 +11,10 @@ void Dynamics::bind(const Binding& binding, bool oneDepth) {
     field_.bind(binding, oneDepth);
     const ModelSettings& model = binding.settings();
     const Task task = binding.architecture->task;
-    concat_ = model.variance.kind == VarianceKind::Concat;
-    stateRows_ = stateSize_ = binding.architecture->stateSize;
+    const int entryRows = binding.architecture->entryRows();
+    depthRows_ = model.variance.kind == VarianceKind::Concat ? entryRows : 0;
+    controlRows_ = binding.architecture->controlSize * entryRows;
+    stateRows_ = stateSize_ = binding.architecture->stateSize * entryRows;
     const auto rowIf = [&](bool needed) { return needed ? std::optional(stateRows_++) : std::nullopt; };
     running_ = {rowIf(task == Task::Density), rowIf(task == Task::Tracking),
                 rowIf(binding.experiment->training.kinetic > 0)};
@@ -20,10 +22,15 @@ void Dynamics::bind(const Binding& binding, bool oneDepth) {
     deltaRows_ = field_.net().deltaRows() + (running_.tracking ? Readout(binding).deltaRows() : 0);
 
     // q[:k]′ = p₁,  q[k:]′ = f[k:],  pᵢ′ = pᵢ₊₁,  and the last p′ = f[:k]
-    const int positions = model.positionSize();
-    const int k = model.order.degree > 1 ? model.higherOrderSize() : 0;
+    const int positions = model.positionSize() * entryRows;
+    const int k = model.order.degree > 1 ? model.higherOrderSize() * entryRows : 0;
     fromField_ = {{{0, stateSize_ - k, k}, {k, k, positions - k}}};
     fromState_ = {{{positions, 0, k}, {positions + k, positions, stateSize_ - positions - k}}};
+}
+
+std::optional<int> Dynamics::spreadValues() const {
+    const Architecture& architecture = *binding_->architecture;
+    return architecture.layout ? std::optional(architecture.stateValues() + stateRows_ - stateSize_) : std::nullopt;
 }
 
 void Dynamics::setControl(const Lanes* control, Lanes* controlBar) {
@@ -38,9 +45,8 @@ Pass Dynamics::readoutPass(Pass pass) const {
 void Dynamics::slope(const Place& place, const Lanes* state, Lanes* slope, Lanes* frame) {
     const Net& net = field_.net();
     copyRows(frame, state, stateSize_);
-    copyRows(frame + stateSize_, control_, binding_->architecture->controlSize);
-    if (concat_)
-        frame[net.inputs() - 1] = place.depth;
+    copyRows(frame + stateSize_, control_, controlRows_);
+    std::fill_n(frame + stateSize_ + controlRows_, depthRows_, place.depth);
     field_.forward(place, frame);
 
     const Lanes* const f = frame + net.outputOffset();
@@ -55,7 +61,7 @@ void Dynamics::slope(const Place& place, const Lanes* state, Lanes* slope, Lanes
     if (running_.tracking)
         trackingSlope(place, state, slope[*running_.tracking], frame + field_.frameRows());
     if (running_.kinetic)
-        kernels::addDot(slope[*running_.kinetic], f, f, net.outputs());
+        kernels::addDot(slope[*running_.kinetic], f, f, net.outputRows());
 }
 
 /// Leaves h_y(z) − β(s) in the place of the readout's output.
@@ -81,7 +87,7 @@ void Dynamics::reverse(int segment, const Lanes* frame, const Lanes* slopeBar, L
         copyRows(fBar + move.from, slopeBar + move.to, move.rows);
     if (running_.kinetic) {
         const kernels::Term twice{2, frame + net.outputOffset()};
-        kernels::combine(fBar, fBar, slopeBar[*running_.kinetic], {&twice, 1}, net.outputs());
+        kernels::combine(fBar, fBar, slopeBar[*running_.kinetic], {&twice, 1}, net.outputRows());
     }
     if (running_.trace) {
         zeroRows(fBar + stateSize_, stateSize_ * stateSize_);
@@ -107,8 +113,8 @@ void Dynamics::reverse(int segment, const Lanes* frame, const Lanes* slopeBar, L
 }
 
 void Dynamics::addDepthCotangent(int /*segment*/, Pass pass, Lanes& depthBar) {
-    if (concat_)
-        kernels::addRows(&depthBar, pass.deltas + field_.net().inputs() - 1, 1);
+    for (int r = 0; r < depthRows_; ++r)
+        kernels::addRows(&depthBar, pass.deltas + stateSize_ + controlRows_ + r, 1);
     field_.addDepthCotangent(pass, depthBar);
     if (!running_.tracking)
         return;
@@ -126,7 +132,7 @@ void Dynamics::addGradient(int segment, std::span<const Pass> passes) {
     field_.addGradient(segment, passes);
     if (controlBar_)
         for (const Pass& pass : passes)
-            kernels::addRows(controlBar_, pass.deltas + stateSize_, binding_->architecture->controlSize);
+            kernels::addRows(controlBar_, pass.deltas + stateSize_, controlRows_);
     if (running_.tracking) {
         std::array<Pass, mostPasses> readoutPasses;
         std::ranges::transform(passes, readoutPasses.begin(), [&](Pass pass) { return readoutPass(pass); });

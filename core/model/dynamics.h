@@ -22,6 +22,7 @@ public:
     void completeGradient() { field_.flush(); }
 
     int stateRows() const override { return stateRows_; }
+    std::optional<int> spreadValues() const override;
     int frameRows() const override { return frameRows_; }
     int deltaRows() const override { return deltaRows_; }
     void slope(const Place& place, const Lanes* state, Lanes* slope, Lanes* frame) override;
@@ -41,18 +42,19 @@ private:
     /// Tracking's readout has its frame and deltas behind the field's.
     Pass readoutPass(Pass pass) const;
     /// The offset of ∂f_d/∂z_d from the field's output.
-    int diagonal(int d) const { return (1 + d) * field_.net().outputs() + d; }
+    int diagonal(int d) const { return (1 + d) * field_.net().outputRows() + d; }
 
     const Binding* binding_ = nullptr;
     Field field_;
     RunningRows running_;
     std::array<Move, 2> fromField_{};
     std::array<Move, 2> fromState_{};
-    int stateSize_ = 0;
+    int stateSize_ = 0; ///< the rows of z
     int stateRows_ = 0;
     int frameRows_ = 0;
     int deltaRows_ = 0;
-    bool concat_ = false;
+    int controlRows_ = 0;
+    int depthRows_ = 0; ///< with `concat`
     const Lanes* control_ = nullptr;
     Lanes* controlBar_ = nullptr;
 };

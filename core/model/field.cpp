@@ -30,11 +30,11 @@ void Field::bind(const Binding& binding, bool oneDepth) {
 }
 
 const float* Field::set(int index) const {
-    return binding_->weights + binding_->architecture->field.offset + index * net().parameterCount();
+    return binding_->weights + binding_->architecture->field.workingOffset + index * net().workingCount();
 }
 
 float* Field::gradientOfSet(int index) const {
-    return binding_->gradient + binding_->architecture->field.offset + index * net().parameterCount();
+    return binding_->gradient + binding_->architecture->field.workingOffset + index * net().workingCount();
 }
 
 NetWeights Field::weightsFor(int segment, const Lanes* frame) {
@@ -44,7 +44,7 @@ NetWeights Field::weightsFor(int segment, const Lanes* frame) {
 }
 
 const float* Field::formedAt(float depth) {
-    const int size = net().parameterCount();
+    const int size = net().workingCount();
     if (const auto found = std::ranges::find(formedDepths_, depth); found != formedDepths_.end())
         return formed_.data() + (found - formedDepths_.begin()) * size;
     if (formedDepths_.size() >= depthsKept || formed_.size() >= valuesKept) {
@@ -129,7 +129,7 @@ void Field::addGradientPerLane(std::span<const Pass> passes) {
 float* Field::pendingAt(float depth) {
     const int rows = paddedRows();
     if (pendingDepths_.empty() || pendingDepths_.back() != depth) {
-        if (pendingDepths_.size() >= depthsKept || pendingDepths_.size() * net().parameterCount() >= valuesKept)
+        if (pendingDepths_.size() >= depthsKept || pendingDepths_.size() * net().workingCount() >= valuesKept)
             flush();
         pendingDepths_.push_back(depth);
         zeroRows(atLeast(pending_, count(pendingDepths_) * rows) + (count(pendingDepths_) - 1) * rows, rows);
@@ -149,7 +149,7 @@ void Field::flush() {
         for (size_t i = 0; i < pendingDepths_.size(); ++i)
             terms[i] = {bases[i][j], &pending_[i * paddedRows()]};
         kernels::combine(shared, nullptr, allLanes(1), {terms.data(), pendingDepths_.size()}, paddedRows());
-        kernels::addScaled(gradientOfSet(j), 1, shared->data(), net().parameterCount());
+        kernels::addScaled(gradientOfSet(j), 1, shared->data(), net().workingCount());
     }
     pendingDepths_.clear();
 }

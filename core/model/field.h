@@ -12,7 +12,7 @@ public:
     /// It must follow from the settings alone: rounding may not depend on what else a tile holds.
     void bind(const Binding& binding, bool oneDepth);
 
-    const Net& net() const { return binding_->architecture->field.net; }
+    const Net& net() const { return *binding_->architecture->field.net; }
     int frameRows() const { return net().frameRows() + 1 + (perLane_ ? sets() : 0); }
     const Lanes& depthIn(const Lanes* frame) const { return frame[net().frameRows()]; }
 
@@ -32,7 +32,7 @@ private:
     NetWeights weightsFor(int segment, const Lanes* frame);
     const float* formedAt(float depth);
     float* pendingAt(float depth);
-    int paddedRows() const { return (net().parameterCount() + laneCount - 1) / laneCount; }
+    int paddedRows() const { return (net().workingCount() + laneCount - 1) / laneCount; }
     /// The functions at each lane's depth, or their `slopes`.
     void fillBasis(const Lanes& depth, bool slopes, Lanes* out) const;
     void addGradientPerLane(std::span<const Pass> passes);

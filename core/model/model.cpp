@@ -39,16 +39,36 @@ void settle(std::string_view key, int& size, int fromData) {
     size = fromData;
 }
 
+double boundOf(const Architecture& architecture, const Part& part, const Net::Layer& layer) {
+    const bool givesDepth = &part == &architecture.depth && &layer == &part.net->layers().back();
+    // A flow cannot mirror a line. Behind a readout of the wrong sign it would only collapse it, and learn no more.
+    const bool readsLine =
+        &part == &architecture.output && architecture.stateSize == 1 && part.net->layers().size() == 1;
+    const int fanIn = (layer.bias - layer.weights) / layer.outputs;
+    return (readsLine ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(std::max(fanIn, 1));
+}
+
 } // namespace
 
 Experiment fittedTo(const Dataset& dataset, Experiment experiment) {
+    ModelSettings& model = experiment.model;
+    if (model.takesImages() != (dataset.images != nullptr))
+        throw InputError("model.field.kind must be {}.",
+                         dataset.images ? "conv, since the data is images" : "mlp, since the data is not images");
+    if (const ImageShape wanted = model.imageShape(); dataset.images) {
+        const ImageShape shape = dataset.images->shape;
+        if (wanted.pixels() > 0 && wanted != shape)
+            throw InputError("model.image_size is [{}, {}], but the images are [{}, {}].", wanted.height, wanted.width,
+                             shape.height, shape.width);
+        model.imageSize = {shape.height, shape.width};
+    }
     if (experiment.task == Task::Auto)
         experiment.task = inferredTask(dataset, experiment.data);
     // The curve lies in the plane of the inputs, so scaling them would move them off it.
     if (experiment.task == Task::Tracking)
         experiment.data.standardize = false;
-    settle("model.inputs", experiment.model.inputs, count(dataset.names.inputs));
-    settle("model.outputs", experiment.model.outputs, outputsFor(dataset, experiment));
+    settle("model.inputs", model.inputs, count(dataset.names.inputs));
+    settle("model.outputs", model.outputs, outputsFor(dataset, experiment));
     return experiment;
 }
 
@@ -59,31 +79,41 @@ Model createModel(const Experiment& experiment, const Dataset& dataset) {
         model.encoding.names.targets = model.encoding.names.classes = {};
     if (model.experiment.data.standardizes()) {
         const Split split = splitRows(dataset, experiment.data.testFraction, experiment.seed);
-        model.encoding.inputs = Scaling::fit(dataset.inputs, split.train);
+        model.encoding.inputs =
+            dataset.images ? Scaling::fit(*dataset.images, split.train) : Scaling::fit(dataset.inputs, split.train);
         if (model.experiment.task == Task::Regression)
             model.encoding.targets = Scaling::fit(dataset.targets, split.train);
     }
     return model;
 }
 
+Dataset emptyDataFor(const Model& model) {
+    Dataset dataset{model.encoding.names};
+    if (const ModelSettings& settings = model.experiment.model; settings.takesImages())
+        dataset.images =
+            std::make_shared<Images>(Images{settings.imageShape(), {0, settings.inputs * settings.pixels()}});
+    return dataset;
+}
+
 std::vector<float> initialWeights(const Experiment& experiment) {
     const Architecture architecture(experiment);
     std::vector<float> weights(architecture.parameterCount);
+    // Each part has its stream, whichever others the model has.
     int stream = 0;
-    for (const Part* part : architecture.parts()) {
+    for (const Part* part :
+         {&architecture.input, &architecture.start, &architecture.field, &architecture.depth, &architecture.output}) {
         Random random(experiment.seed, Stream::Weights, stream++);
         const int sets = experiment.model.variance.kind == VarianceKind::Galerkin ? 1 : part->sets;
-        for (int set = 0; set < sets; ++set)
-            for (const Net::Layer& layer : part->net.layers()) {
-                const bool givesDepth = part == &architecture.depth && &layer == &part->net.layers().back();
-                // A flow cannot mirror a line. Behind a readout of the wrong sign it would only collapse it, and learn
-                // no more.
-                const bool readsLine =
-                    part == &architecture.output && architecture.stateSize == 1 && part->net.layers().size() == 1;
-                const double bound = (readsLine ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(layer.inputs);
-                float* const values = &weights[part->offset + set * part->net.parameterCount()];
-                for (int i = layer.weights; i < layer.bias + layer.outputs; ++i)
-                    values[i] = static_cast<float>(random.uniform(-bound, bound));
+        for (int set = 0; part->exists() && set < sets; ++set)
+            for (const Net::Layer& layer : part->net->layers()) {
+                float* const values = &weights[part->offset + set * part->net->parameterCount()];
+                if (layer.kind == Net::LayerKind::Norm)
+                    std::fill(values + layer.weights, values + layer.bias, 1.0F);
+                else
+                    std::generate(values + layer.weights, values + layer.end,
+                                  [&, bound = boundOf(architecture, *part, layer)] {
+                                      return static_cast<float>(random.uniform(-bound, bound));
+                                  });
             }
     }
     return weights;

@@ -18,6 +18,9 @@ Experiment fittedTo(const Dataset& dataset, Experiment experiment);
 /// An untrained model for the data: seeded weights, and scaling fitted on the training rows only.
 Model createModel(const Experiment& experiment, const Dataset& dataset);
 
+/// No rows, under the model's columns or image size.
+Dataset emptyDataFor(const Model& model);
+
 /// PyTorch's uniform start. Galerkin weights start out constant in depth, and adaptive depths near the span.
 std::vector<float> initialWeights(const Experiment& experiment);
 

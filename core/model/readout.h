@@ -10,10 +10,10 @@ public:
     explicit Readout(const Binding& binding)
         : binding_(binding), part_(binding.architecture->output), outputs_(binding.settings().outputs) {}
 
-    int frameRows() const { return part_.net.exists() ? part_.net.frameRows() : outputs_; }
-    int deltaRows() const { return part_.net.exists() ? part_.net.deltaRows() : outputs_; }
-    int outputOffset() const { return part_.net.exists() ? part_.net.outputOffset() : 0; }
-    int outputDeltaOffset() const { return part_.net.exists() ? part_.net.outputDeltaOffset() : 0; }
+    int frameRows() const { return part_.exists() ? part_.net->frameRows() : outputs_; }
+    int deltaRows() const { return part_.exists() ? part_.net->deltaRows() : outputs_; }
+    int outputOffset() const { return part_.exists() ? part_.net->outputOffset() : 0; }
+    int outputDeltaOffset() const { return part_.exists() ? part_.net->outputDeltaOffset() : 0; }
 
     /// Returns the outputs, which lie in the frame.
     Lanes* forward(const Lanes* state, Lanes* frame) const;
@@ -22,7 +22,7 @@ public:
     void addGradient(std::span<const Pass> passes) const;
 
 private:
-    int inputs() const { return part_.net.exists() ? part_.net.inputs() : outputs_; }
+    int inputs() const { return part_.exists() ? part_.net->inputRows() : outputs_; }
 
     const Binding& binding_;
     const Part& part_;

@@ -4,17 +4,12 @@
 #define HWY_TARGET_INCLUDE "core/nn/activation.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "core/simd/vector_inl.h"
 
 #include <numbers>
 
 HWY_BEFORE_NAMESPACE();
 namespace odescope::kernels::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<float, laneCount> tag;
-using Vector = hn::Vec<decltype(tag)>;
-constexpr int width = static_cast<int>(hn::MaxLanes(tag));
 
 /// Coefficients run from the constant up. The fits below are all good to 2e-7 of the value, and take about half
 /// the operations of Highway's general functions.

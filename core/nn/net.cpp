@@ -1,123 +1,39 @@
 #include "core/nn/net.h"
 
-#include "core/base/grid.h"
-#include "core/simd/row_kernels.h"
-
-#include <utility>
+#include <numeric>
 
 namespace odescope {
 
-Net::Net(int inputs, std::span<const int> hidden, int outputs, Activation activation, int tangents)
-    : activation_(activation), tangents_(tangents) {
-    const auto take = [](int& total, int amount) { return std::exchange(total, total + amount); };
-    const auto addLevel = [&](int width, bool isHidden) {
-        if (!levels_.empty()) {
-            const int before = levels_.back().width;
-            layers_.push_back({before, width, take(parameterCount_, before * width), take(parameterCount_, width)});
-        }
-        levels_.push_back({.width = width,
-                           .values = take(frameRows_, width * (1 + tangents)),
-                           .gates = take(frameRows_, isHidden && isGated(activation) ? width : 0),
-                           .rawTangents = take(frameRows_, isHidden ? width * tangents : 0),
-                           .deltas = take(deltaRows_, width * (1 + tangents))});
-    };
-    addLevel(inputs, false);
-    for (const int width : hidden)
-        addLevel(width, true);
-    addLevel(outputs, false);
+std::vector<std::int64_t> Net::Layer::weightShape() const {
+    switch (kind) {
+    case LayerKind::Dense:
+        return {outputs, inputs};
+    case LayerKind::Conv1:
+        return {outputs, inputs, 1, 1};
+    case LayerKind::Conv3:
+        return {outputs, inputs, 3, 3};
+    case LayerKind::Norm:
+        return {outputs};
+    case LayerKind::Pool:
+        break;
+    }
+    return {0};
 }
 
-void Net::multiply(Product product, const Layer& layer, NetWeights weights, const Lanes* in, Lanes* out,
-                   NetScratch& scratch) const {
-    const auto apply = [&](const float* values, Lanes* result) {
-        const kernels::Matrix matrix{values + layer.weights, layer.outputs, layer.inputs, layer.inputs, 1};
-        kernels::affine(product == Product::Transposed ? matrix.transposed() : matrix,
-                        product == Product::Affine ? values + layer.bias : nullptr, in, result);
-    };
-    if (weights.basis.empty()) {
-        apply(weights.values, out);
-        return;
-    }
-    const int rows = product == Product::Transposed ? layer.inputs : layer.outputs;
-    Lanes* const part = atLeast(scratch.rows, rows);
-    const kernels::Term term{1, part};
-    for (int j = 0; j < count(weights.basis); ++j) {
-        apply(weights.values + j * parameterCount_, part);
-        kernels::combine(out, j == 0 ? nullptr : out, weights.basis[j], {&term, 1}, rows);
-    }
+const Net::Layer& Net::addLayer(LayerKind kind, int inputs, int outputs, bool activated) {
+    Layer layer{kind, inputs, outputs, activated, parameterCount(), 0, 0};
+    const std::vector<std::int64_t> shape = layer.weightShape();
+    layer.bias = layer.weights + std::accumulate(shape.begin(), shape.end(), 1, std::multiplies<int>());
+    layer.end = layer.bias + (kind == LayerKind::Conv3 || kind == LayerKind::Pool ? 0 : outputs);
+    return layers_.emplace_back(layer);
 }
 
-kernels::Activated Net::activated(const Level& level, const Lanes* frame) const {
-    return {activation_, frame + level.values, frame + level.gates, level.width};
+void Net::expand(const float* parameters, float* working) const {
+    std::copy_n(parameters, parameterCount(), working);
 }
 
-void Net::forward(NetWeights weights, Lanes* frame, NetScratch& scratch) const {
-    zeroRows(frame + inputs(), inputs() * tangents_);
-    for (int t = 0; t < tangents_; ++t)
-        frame[(1 + t) * inputs() + t] = allLanes(1);
-
-    for (int i = 0; i < count(layers_); ++i) {
-        const Level& from = levels_[i];
-        const Level& to = levels_[i + 1];
-        const bool isHidden = i + 1 < count(layers_);
-        multiply(Product::Affine, layers_[i], weights, frame + from.values, frame + to.values, scratch);
-        if (isHidden)
-            kernels::activate(activation_, frame + to.values, frame + to.gates, to.width);
-        for (int t = 0; t < tangents_; ++t) {
-            Lanes* const tangent = frame + to.values + (1 + t) * to.width;
-            Lanes* const raw = isHidden ? frame + to.rawTangents + t * to.width : tangent;
-            multiply(Product::Linear, layers_[i], weights, frame + from.values + (1 + t) * from.width, raw, scratch);
-            if (isHidden)
-                kernels::timesSlope(activated(to, frame), raw, tangent);
-        }
-    }
-}
-
-void Net::reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, NetScratch& scratch) const {
-    for (int i = count(layers_) - 1; i >= 0; --i) {
-        const Level& from = levels_[i + 1];
-        const Level& to = levels_[i];
-        Lanes* const delta = deltas + to.deltas;
-        multiply(Product::Transposed, layers_[i], weights, deltas + from.deltas, delta, scratch);
-        if (i == 0)
-            break;
-        const kernels::Activated layer = activated(to, frame);
-        kernels::timesSlope(layer, delta, delta);
-        for (int t = 0; t < tangents_; ++t) {
-            Lanes* const tangent = delta + (1 + t) * to.width;
-            multiply(Product::Transposed, layers_[i], weights, deltas + from.deltas + (1 + t) * from.width, tangent,
-                     scratch);
-            kernels::addCurvature(layer, frame + to.rawTangents + t * to.width, tangent, delta);
-            kernels::timesSlope(layer, tangent, tangent);
-        }
-    }
-}
-
-void Net::addGradient(std::span<const Pass> passes, float* gradient, NetScratch& scratch) const {
-    for (int i = 0; i < count(layers_); ++i) {
-        const Layer& layer = layers_[i];
-        for (int copy = 0; copy <= tangents_; ++copy) {
-            scratch.pairs.clear();
-            for (const Pass& pass : passes)
-                scratch.pairs.push_back({pass.deltas + levels_[i + 1].deltas + copy * layer.outputs,
-                                         pass.frame + levels_[i].values + copy * layer.inputs});
-            kernels::addOuterProducts(scratch.pairs, layer.outputs, layer.inputs, gradient + layer.weights);
-            if (copy == 0)
-                kernels::addLaneSums(scratch.pairs, layer.outputs, gradient + layer.bias);
-        }
-    }
-}
-
-void Net::addWeightCotangent(NetWeights direction, Pass pass, Lanes& sum, NetScratch& scratch) const {
-    for (int i = 0; i < count(layers_); ++i) {
-        const Layer& layer = layers_[i];
-        Lanes* const change = atLeast(scratch.scaledDeltas, layer.outputs);
-        for (int copy = 0; copy <= tangents_; ++copy) {
-            multiply(copy == 0 ? Product::Affine : Product::Linear, layer, direction,
-                     pass.frame + levels_[i].values + copy * layer.inputs, change, scratch);
-            kernels::addDot(sum, change, pass.deltas + levels_[i + 1].deltas + copy * layer.outputs, layer.outputs);
-        }
-    }
+void Net::contract(const float* workingGradient, float* gradient) const {
+    std::copy_n(workingGradient, parameterCount(), gradient);
 }
 
 } // namespace odescope

@@ -4,12 +4,13 @@
 #include "core/nn/dense_kernels.h"
 #include "core/simd/pass.h"
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 namespace odescope {
 
-/// The weights for one evaluation. With a basis, lane l uses Σ basis[j][l] · (j-th set of `values`).
+/// The working weights for one evaluation. With a basis, lane l uses Σ basis[j][l] · (j-th set of `values`).
 struct NetWeights {
     const float* values;
     std::span<const Lanes> basis = {};
@@ -23,65 +24,68 @@ struct NetScratch {
     std::vector<kernels::OuterPair> pairs;
 };
 
-/// The shape of a dense net, and its passes over a tile. Weights and activations belong to the caller.
+/// The shape of a net, and its passes over a tile. Weights and activations belong to the caller.
 ///
-/// A *frame* holds the input, the hidden activations and the output; *deltas* hold their cotangents. A net with
-/// `tangents` also carries the derivative along each of its first inputs, as further copies behind the value.
+/// A *frame* holds the input, the hidden activations and the output; *deltas* hold their cotangents. The passes use
+/// *working weights*, a linear function of the parameters, so that sets of them mix as the parameters would.
 class Net {
 public:
+    /// Norm is a group norm with one group for each channel. Pool averages over cells, and has no parameters.
+    enum class LayerKind { Dense, Conv1, Conv3, Norm, Pool };
+
     struct Layer {
+        LayerKind kind;
         int inputs;
         int outputs;
-        int weights; ///< offset of the [outputs, inputs] matrix among the net's parameters
+        bool activated; ///< whether the activation follows
+        int weights;    ///< offsets among the net's parameters
         int bias;
+        int end;
+
+        /// As in PyTorch.
+        std::vector<std::int64_t> weightShape() const;
     };
 
-    /// A net that the model does not have.
-    Net() = default;
-    Net(int inputs, std::span<const int> hidden, int outputs, Activation activation, int tangents = 0);
+    virtual ~Net() = default;
 
-    bool exists() const { return !layers_.empty(); }
     std::span<const Layer> layers() const { return layers_; }
-    int inputs() const { return levels_.front().width; }
-    int outputs() const { return levels_.back().width; }
-    int parameterCount() const { return parameterCount_; }
+    int parameterCount() const { return layers_.empty() ? 0 : layers_.back().end; }
+    int workingCount() const { return workingCount_; }
+    /// Writes the working weights that stand for the parameters.
+    virtual void expand(const float* parameters, float* working) const;
+    /// The transpose of expand(): writes the gradient of the parameters, from that of the working weights.
+    virtual void contract(const float* workingGradient, float* gradient) const;
 
     /// Input rows and their cotangents stand at the start of a frame and of the deltas.
+    int inputRows() const { return inputRows_; }
+    int outputRows() const { return outputRows_; }
     int frameRows() const { return frameRows_; }
     int deltaRows() const { return deltaRows_; }
-    int outputOffset() const { return levels_.back().values; }
-    int outputDeltaOffset() const { return levels_.back().deltas; }
+    int outputOffset() const { return outputOffset_; }
+    int outputDeltaOffset() const { return outputDeltaOffset_; }
 
-    void forward(NetWeights weights, Lanes* frame, NetScratch& scratch) const;
+    virtual void forward(NetWeights weights, Lanes* frame, NetScratch& scratch) const = 0;
     /// From the output's cotangent, which the caller has put in `deltas`, to the input's.
-    void reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, NetScratch& scratch) const;
-    /// Adds the passes' parameter gradient, summed over lanes.
-    void addGradient(std::span<const Pass> passes, float* gradient, NetScratch& scratch) const;
-    /// Adds the cotangent of a change of the weights along `direction`, lane by lane.
-    void addWeightCotangent(NetWeights direction, Pass pass, Lanes& sum, NetScratch& scratch) const;
+    virtual void reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, NetScratch& scratch) const = 0;
+    /// Adds the passes' gradient of the working weights, summed over lanes.
+    virtual void addGradient(std::span<const Pass> passes, float* gradient, NetScratch& scratch) const = 0;
+    /// Adds the cotangent of a change of the weights along `direction`, for each sample.
+    virtual void addWeightCotangent(NetWeights direction, Pass pass, Lanes& sum, NetScratch& scratch) const = 0;
 
-private:
-    /// Row offsets of what lies between two layers.
-    struct Level {
-        int width;
-        int values;
-        int gates;
-        int rawTangents; ///< before the activation's slope is applied
-        int deltas;
-    };
-    enum class Product { Affine, Linear, Transposed };
-
-    void multiply(Product product, const Layer& layer, NetWeights weights, const Lanes* in, Lanes* out,
-                  NetScratch& scratch) const;
-    kernels::Activated activated(const Level& level, const Lanes* frame) const;
+protected:
+    /// Places the layer's parameters behind those of the one before.
+    const Layer& addLayer(LayerKind kind, int inputs, int outputs, bool activated);
+    /// Reserves `amount` at the end of `total`, and returns where it starts.
+    static int take(int& total, int amount) { return (total += amount) - amount; }
 
     std::vector<Layer> layers_;
-    std::vector<Level> levels_;
-    Activation activation_ = Activation::Tanh;
-    int tangents_ = 0;
-    int parameterCount_ = 0;
+    int workingCount_ = 0;
+    int inputRows_ = 0;
+    int outputRows_ = 0;
     int frameRows_ = 0;
     int deltaRows_ = 0;
+    int outputOffset_ = 0;
+    int outputDeltaOffset_ = 0;
 };
 
 } // namespace odescope

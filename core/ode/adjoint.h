@@ -30,6 +30,10 @@ public:
 
 private:
     int stateRows() const override { return 2 * system_->stateRows(); }
+    std::optional<int> spreadValues() const override {
+        const std::optional<int> values = system_->spreadValues();
+        return values ? std::optional(2 * *values) : std::nullopt;
+    }
     int frameRows() const override { return system_->frameRows() + system_->deltaRows(); }
     void slope(const Place& place, const Lanes* state, Lanes* slope, Lanes* frame) override;
     Lanes* frames() override { return frames_.data(); }

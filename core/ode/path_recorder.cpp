@@ -2,8 +2,9 @@
 
 namespace odescope {
 
-void PathRecorder::reset(std::span<const double> depths) {
+void PathRecorder::reset(std::span<const double> depths, Gather gather) {
     depths_ = depths;
+    gather_ = std::move(gather);
     targets_.fill({});
     next_.fill(0);
 }
@@ -14,22 +15,32 @@ std::span<float> PathRecorder::slot(int lane, int index) const {
 }
 
 void PathRecorder::observe(const Step& step, const Stepper& stepper) {
-    for (int l = 0; l < laneCount; ++l) {
+    for (int l = 0; l < samples(); ++l) {
         if (step.moving[l] && targets_[l].steps)
             targets_[l].steps->push_back({step.start[l], step.end[l], step.accepted[l]});
         if (!step.accepted[l])
             continue;
-        for (int& i = next_[l]; i < count(depths_) && depths_[i] < step.end[l]; ++i)
-            stepper.interpolate(step, l, (depths_[i] - step.start[l]) / (step.end[l] - step.start[l]), slot(l, i));
+        for (int& i = next_[l]; i < count(depths_) && depths_[i] < step.end[l]; ++i) {
+            const double theta = (depths_[i] - step.start[l]) / (step.end[l] - step.start[l]);
+            if (gather_) {
+                stepper.interpolate(step, theta, atLeast(between_, stepper.rows()));
+                gather_(between_.data(), slot(l, i));
+            } else {
+                stepper.interpolate(step, l, theta, slot(l, i));
+            }
+        }
     }
 }
 
 void PathRecorder::finish(const Lanes* state) {
-    for (int l = 0; l < laneCount; ++l)
+    for (int l = 0; l < samples(); ++l)
         for (int& i = next_[l]; i < count(depths_); ++i) {
             const std::span<float> out = slot(l, i);
-            for (int r = 0; r < count(out); ++r)
-                out[r] = state[r][l];
+            if (gather_)
+                gather_(state, out);
+            else
+                for (int r = 0; r < count(out); ++r)
+                    out[r] = state[r][l];
         }
 }
 

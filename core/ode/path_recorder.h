@@ -3,6 +3,8 @@
 #include "core/base/grid.h"
 #include "core/ode/tile_solver.h"
 
+#include <functional>
+
 namespace odescope {
 
 /// One attempt of the solver, as the steps view shows it.
@@ -21,17 +23,23 @@ public:
         std::vector<StepRecord>* steps = nullptr;
     };
 
-    /// `depths` ascend.
-    void reset(std::span<const double> depths);
+    /// Takes the values of a sample that is spread over the tile out of a state.
+    using Gather = std::function<void(const Lanes* state, std::span<float> out)>;
+
+    /// `depths` ascend. With `gather`, only the first lane has a target.
+    void reset(std::span<const double> depths, Gather gather = {});
     void setTarget(int lane, Target target) { targets_[lane] = target; }
     void observe(const Step& step, const Stepper& stepper) override;
     /// Depths that a lane never reached get its last state: it has stopped there.
     void finish(const Lanes* state);
 
 private:
+    int samples() const { return gather_ ? 1 : laneCount; }
     std::span<float> slot(int lane, int index) const;
 
     std::span<const double> depths_;
+    Gather gather_;
+    Rows between_;
     std::array<Target, laneCount> targets_{};
     std::array<int, laneCount> next_{};
 };

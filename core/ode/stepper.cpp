@@ -23,7 +23,7 @@ Lanes* Stepper::frame(Lanes* frames, int stage) {
     return frames ? frames + stage * system_->frameRows() : sharedFrame_.data();
 }
 
-void Stepper::sumSlopes(Lanes* out, const Lanes* base, const Lanes& length, const StageWeights& weights) {
+void Stepper::sumSlopes(Lanes* out, const Lanes* base, const Lanes& length, const StageWeights& weights) const {
     std::array<kernels::Term, maxStages> terms;
     size_t used = 0;
     for (int i = 0; i < tableau_->stages; ++i)
@@ -63,6 +63,10 @@ void Stepper::accept(LaneMask accepted) {
     kernels::copyLanes(state(), candidate(), accepted, rows_);
     if (tableau_->adaptive)
         kernels::copyLanes(block(firstSlopeBlock), slope(tableau_->stages - 1), accepted, rows_);
+}
+
+void Stepper::interpolate(const Step& step, double theta, Lanes* out) const {
+    sumSlopes(out, state(), step.length, tableau_->weightsAt(theta));
 }
 
 void Stepper::interpolate(const Step& step, int lane, double theta, std::span<float> out) const {

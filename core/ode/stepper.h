@@ -32,11 +32,13 @@ public:
     void accept(LaneMask accepted);
     /// Dense output: one lane's state at `theta` of the last attempt, before accept().
     void interpolate(const Step& step, int lane, double theta, std::span<float> out) const;
+    /// The same for all lanes.
+    void interpolate(const Step& step, double theta, Lanes* out) const;
 
 private:
     Lanes* block(int index) { return memory_.data() + index * rows_; }
     Lanes* frame(Lanes* frames, int stage);
-    void sumSlopes(Lanes* out, const Lanes* base, const Lanes& length, const StageWeights& weights);
+    void sumSlopes(Lanes* out, const Lanes* base, const Lanes& length, const StageWeights& weights) const;
 
     System* system_ = nullptr;
     const Tableau* tableau_ = nullptr;

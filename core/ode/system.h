@@ -2,6 +2,7 @@
 
 #include "core/simd/pass.h"
 
+#include <optional>
 #include <span>
 
 namespace odescope {
@@ -15,11 +16,14 @@ struct Place {
     Lanes depth{};
 };
 
-/// z′ = F(s, z) on a tile, with no coupling between lanes.
+/// z′ = F(s, z) on a tile, with no coupling between samples.
 class System {
 public:
     virtual ~System() = default;
     virtual int stateRows() const = 0;
+    /// If one sample is spread over all lanes, how many numbers of the state it uses; the others stay zero.
+    /// The lanes then share their steps and their fate.
+    virtual std::optional<int> spreadValues() const { return std::nullopt; }
     /// The working memory of one evaluation.
     virtual int frameRows() const = 0;
     virtual void slope(const Place& place, const Lanes* state, Lanes* slope, Lanes* frame) = 0;

@@ -5,6 +5,28 @@
 #include <utility>
 
 namespace odescope {
+namespace {
+
+/// What the frames and deltas of waiting passes may take, so that they are still in cache for their gradient.
+constexpr size_t waitingBytes = 400 << 10;
+
+} // namespace
+
+/// The working memory of reverse(). It belongs to the thread, so that the tiles of a convoy do not each hold one.
+struct Tape::Reversal {
+    Stepper replay;
+    Rows replayFrames;
+    Rows inputBars; ///< one block a stage
+    Rows slopeBar;
+    Rows deltas; ///< one block for each waiting pass
+    /// Their parameter gradients are formed together, which shares the sums across lanes.
+    std::array<Pass, mostPasses> waiting{};
+    size_t waitingCount = 0;
+    size_t mostWaiting = 0;
+    /// The cotangent of the slope that an adaptive method hands from one step to the next.
+    Rows handedBar;
+    bool handedBarPending = false;
+};
 
 void Tape::reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends) {
     system_ = &system;
@@ -66,46 +88,55 @@ void Tape::noteShares(Record& record) const {
 }
 
 void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop) {
+    thread_local Reversal ofThread;
+    Reversal& back = *(reversal_ = &ofThread);
     const int rows = system_->stateRows();
-    atLeast(inputBars_, tableau_->stages * rows);
-    atLeast(slopeBar_, rows);
-    atLeast(deltas_, static_cast<int>(mostPasses) * system_->deltaRows());
-    waitingCount_ = 0;
-    zeroRows(atLeast(handedBar_, rows), rows);
-    handedBarPending_ = false;
+    const size_t passBytes = sizeof(Lanes) * std::max(1, system_->frameRows() + system_->deltaRows());
+    back.mostWaiting = std::clamp<size_t>(waitingBytes / passBytes, system_->spreadValues() ? 1 : 4, mostPasses);
+    atLeast(back.inputBars, tableau_->stages * rows);
+    atLeast(back.slopeBar, rows);
+    atLeast(back.deltas, static_cast<int>(back.mostWaiting) * system_->deltaRows());
+    back.waitingCount = 0;
+    zeroRows(atLeast(back.handedBar, rows), rows);
+    back.handedBarPending = false;
     for (size_t i = used_; i > 0 && !stop.stop_requested(); --i)
         reverseStep(records_[i - 1], stateBar, endBar);
 }
 
 /// slopeBar = length · (b · stateBar + Σ over later stages of a · inputBar)
 void Tape::sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar) {
+    Reversal& back = *reversal_;
     const int rows = system_->stateRows();
     std::array<kernels::Term, maxStages> terms;
     size_t used = 0;
     terms[used++] = {static_cast<float>(tableau_->b[stage]), stateBar};
     for (int later = stage + 1; later < stages; ++later)
         if (tableau_->a[later][stage] != 0)
-            terms[used++] = {static_cast<float>(tableau_->a[later][stage]), inputBars_.data() + later * rows};
-    kernels::combine(slopeBar_.data(), nullptr, length, {terms.data(), used}, rows);
+            terms[used++] = {static_cast<float>(tableau_->a[later][stage]), back.inputBars.data() + later * rows};
+    kernels::combine(back.slopeBar.data(), nullptr, length, {terms.data(), used}, rows);
 }
 
 void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
+    Reversal& back = *reversal_;
     const Step& step = record.step;
+    const auto formGradient = [&] {
+        system_->addGradient(step.segment, {back.waiting.data(), std::exchange(back.waitingCount, 0)});
+    };
     const int rows = system_->stateRows();
     const Lanes* frames = record.frames.data();
     const Lanes* slopes = record.states.data() + rows;
     if (!record.keptFrames) {
-        Lanes* const fresh = atLeast(replayFrames_, tableau_->stages * system_->frameRows());
-        replay_.reset(*system_, *tableau_);
-        copyRows(replay_.state(), record.states.data(), rows);
-        replay_.evaluateFirstStage(step.place(0), fresh);
-        replay_.attempt(step, fresh);
+        Lanes* const fresh = atLeast(back.replayFrames, tableau_->stages * system_->frameRows());
+        back.replay.reset(*system_, *tableau_);
+        copyRows(back.replay.state(), record.states.data(), rows);
+        back.replay.evaluateFirstStage(step.place(0), fresh);
+        back.replay.attempt(step, fresh);
         frames = fresh;
-        slopes = replay_.slope(0);
+        slopes = back.replay.slope(0);
     }
 
     // An adaptive step's last stage matters only to the next step, and its first was evaluated by the one before.
-    const int stages = tableau_->adaptive && !handedBarPending_ ? tableau_->stages - 1 : tableau_->stages;
+    const int stages = tableau_->adaptive && !back.handedBarPending ? tableau_->stages - 1 : tableau_->stages;
     const int first = tableau_->adaptive && record.keptFrames && !record.opensPiece ? 1 : 0;
 
     std::array<kernels::Term, maxStages> inputBars;
@@ -114,21 +145,21 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
     for (int i = stages - 1; i >= 0; --i) {
         sumCotangents(i, stages, step.length, stateBar);
         if (ends_)
-            kernels::addDot(stretchBar, slopeBar_.data(), slopes + i * rows, rows);
+            kernels::addDot(stretchBar, back.slopeBar.data(), slopes + i * rows, rows);
         if (tableau_->adaptive && i == tableau_->stages - 1) {
             // In accepted lanes this stage was the next step's first. Rejected lanes kept an older one.
-            kernels::copyLanes(slopeBar_.data(), handedBar_.data(), step.accepted, rows);
-            kernels::addScaledRows(handedBar_.data(), allLanes(-1), slopeBar_.data(), rows);
+            kernels::copyLanes(back.slopeBar.data(), back.handedBar.data(), step.accepted, rows);
+            kernels::addScaledRows(back.handedBar.data(), allLanes(-1), back.slopeBar.data(), rows);
         } else if (tableau_->adaptive && i == 0) {
-            kernels::addRows(slopeBar_.data(), handedBar_.data(), rows);
+            kernels::addRows(back.slopeBar.data(), back.handedBar.data(), rows);
         }
         if (i < first)
             break;
 
-        Lanes* const deltas = deltas_.data() + waitingCount_ * system_->deltaRows();
-        const Pass& pass = waiting_[waitingCount_++] = {frames + i * system_->frameRows(), deltas};
-        inputBars[used] = {1, inputBars_.data() + i * rows};
-        system_->reverse(step.segment, pass.frame, slopeBar_.data(), inputBars_.data() + i * rows, deltas);
+        Lanes* const deltas = back.deltas.data() + back.waitingCount * system_->deltaRows();
+        const Pass& pass = back.waiting[back.waitingCount++] = {frames + i * system_->frameRows(), deltas};
+        inputBars[used] = {1, back.inputBars.data() + i * rows};
+        system_->reverse(step.segment, pass.frame, back.slopeBar.data(), back.inputBars.data() + i * rows, deltas);
         if (ends_) {
             Lanes depthBar{};
             system_->addDepthCotangent(step.segment, pass, depthBar);
@@ -137,16 +168,18 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
                 endBar[l] += depthBar[l] * (record.startShare[l] + c * record.lengthShare[l]);
         }
         ++used;
+        if (back.waitingCount == back.mostWaiting)
+            formGradient();
     }
 
-    handedBarPending_ = first == 1;
-    if (handedBarPending_)
-        std::swap(handedBar_, slopeBar_);
+    back.handedBarPending = first == 1;
+    if (back.handedBarPending)
+        std::swap(back.handedBar, back.slopeBar);
     else if (tableau_->adaptive)
-        zeroRows(handedBar_.data(), rows);
+        zeroRows(back.handedBar.data(), rows);
     kernels::combine(stateBar, stateBar, allLanes(1), {inputBars.data(), used}, rows);
-    if (record.opensPiece || !record.keptFrames || waitingCount_ + tableau_->stages > mostPasses)
-        system_->addGradient(step.segment, {waiting_.data(), std::exchange(waitingCount_, 0)});
+    if ((record.opensPiece || !record.keptFrames) && back.waitingCount > 0)
+        formGradient();
     if (ends_)
         for (int l = 0; l < laneCount; ++l)
             if (step.length[l] != 0)

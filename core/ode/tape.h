@@ -32,10 +32,11 @@ private:
         Rows frames;
     };
 
+    struct Reversal;
+
     Record& nextRecord();
     void noteShares(Record& record) const;
     void reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar);
-
     void sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar);
 
     DifferentiableSystem* system_ = nullptr;
@@ -47,17 +48,7 @@ private:
     std::vector<Record> records_;
     size_t used_ = 0;
 
-    Stepper replay_;
-    Rows replayFrames_;
-    Rows inputBars_; ///< one block a stage
-    Rows slopeBar_;
-    Rows deltas_; ///< one block for each waiting pass
-    /// Their parameter gradients are formed together, which shares the sums across lanes.
-    std::array<Pass, mostPasses> waiting_{};
-    size_t waitingCount_ = 0;
-    /// The cotangent of the slope that an adaptive method hands from one step to the next.
-    Rows handedBar_;
-    bool handedBarPending_ = false;
+    Reversal* reversal_ = nullptr;
 };
 
 } // namespace odescope

@@ -4,12 +4,14 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace odescope {
 
 void TileSolver::reset(System& system, const SolverSettings& settings, StepObserver* observer) {
     settings_ = settings;
     observer_ = observer;
+    spread_ = system.spreadValues();
     stepper_.reset(system, tableauOf(settings.method));
     control_.reset(settings);
     evaluations_.fill(0);
@@ -98,8 +100,11 @@ void TileSolver::pool(const Convoy& convoy, Norm norm) {
 }
 
 Lanes TileSolver::measure(const Lanes* values, const Lanes* end) const {
-    return kernels::scaledMeanSquare(values, state(), end, static_cast<float>(settings_.atol),
-                                     static_cast<float>(settings_.rtol), stepper_.rows());
+    const Lanes means = kernels::scaledMeanSquare(values, state(), end, static_cast<float>(settings_.atol),
+                                                  static_cast<float>(settings_.rtol), stepper_.rows());
+    if (!spread_)
+        return means;
+    return allLanes(static_cast<float>(std::accumulate(means.begin(), means.end(), 0.0) * stepper_.rows() / *spread_));
 }
 
 void TileSolver::countEvaluations(LaneMask lanes, int evaluations) {

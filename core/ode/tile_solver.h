@@ -44,7 +44,7 @@ public:
     /// Evaluations of the system for each lane since reset(), rejected steps included.
     const std::array<int, laneCount>& evaluations() const { return evaluations_; }
     const LaneStatus& status() const { return control_.status(); }
-    void fail(LaneMask lanes, SolveStatus why) { control_.fail(lanes, why); }
+    void fail(LaneMask lanes, SolveStatus why) { control_.fail(spread_ && lanes.any() ? ~LaneMask() : lanes, why); }
 
 private:
     using Norm = Lanes TileSolver::*;
@@ -63,6 +63,7 @@ private:
 
     SolverSettings settings_;
     StepObserver* observer_ = nullptr;
+    std::optional<int> spread_;
     Stepper stepper_;
     StepControl control_;
     Piece piece_;

@@ -18,8 +18,10 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
     Trainer trainer(model, std::make_shared<TrainingData>(model, dataset), pool);
     const TrainingSettings& training = model.experiment.training;
     const Split& split = trainer.data().split;
+    const Split& watched = trainer.data().watched;
     // Often enough for a curve, and never so often that testing costs more than training.
-    const int testEvery = std::max({10, training.steps / 100, count(split.test) / training.batch});
+    const int testEvery =
+        std::max({10, training.steps / 100, (dataset.images ? 4 : 1) * count(watched.test) / training.batch});
 
     TrainingResult result;
     while (trainer.steps() < training.steps && !result.failure) {
@@ -28,7 +30,7 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
         if (failure)
             break;
         if (row.step % testEvery == 0 && row.step < training.steps) {
-            const Report report = trainer.evaluate(split.test, stop);
+            const Report report = trainer.evaluate(watched.test, stop);
             row.test = report.failure ? Score{} : report.score;
             result.failure = report.failure;
         }
@@ -40,8 +42,8 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
 
     // The last update has not been tried yet. If it fails, the trainer goes back a step and is measured there.
     for (int attempt = 0; attempt < 2; ++attempt) {
-        const Report train = trainer.evaluate(split.train);
-        const Report test = train.failure ? train : trainer.evaluate(split.test);
+        const Report train = trainer.evaluate(watched.train);
+        const Report test = train.failure ? train : trainer.evaluate(stop.stop_requested() ? watched.test : split.test);
         if (!test.failure) {
             result.test = test.score;
             result.train = train.score;

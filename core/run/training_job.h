@@ -14,7 +14,7 @@ struct TrainingResult {
     double seconds = 0;    ///< in training steps, without test passes
     double loss = noValue; ///< of the last batch
     Score test;            ///< at the final weights
-    Score train;           ///< likewise
+    Score train;           ///< likewise, on the watched rows
     double nfe = noValue;  ///< over all rows, at the final weights
     std::optional<SolveStatus> failure;
 };

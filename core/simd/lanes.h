@@ -24,6 +24,12 @@ inline Lanes allLanes(float value) {
     return lanes;
 }
 
+/// A run of rows as one run of numbers.
+template <class Row>
+auto& numberAt(Row* rows, int place) {
+    return rows[static_cast<unsigned>(place) / laneCount][static_cast<unsigned>(place) % laneCount];
+}
+
 inline void zeroRows(Lanes* rows, int count) {
     std::fill_n(rows, count, Lanes{});
 }

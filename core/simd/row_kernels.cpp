@@ -4,16 +4,13 @@
 #define HWY_TARGET_INCLUDE "core/simd/row_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "core/simd/vector_inl.h"
+
 #include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace odescope::kernels::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<float, laneCount> tag;
-using Vector = hn::Vec<decltype(tag)>;
-constexpr int width = static_cast<int>(hn::MaxLanes(tag));
 constexpr int vectors = laneCount / width;
 
 // Loads and stores are unaligned: g++ 12 does not always align a returned Lanes on the stack.

@@ -1,11 +1,12 @@
 #include "core/study/study.h"
 
 #include "core/base/thread_pool.h"
-#include "core/data/generators.h"
+
 #include "core/io/experiment_file.h"
 #include "core/io/json.h"
 #include "core/io/metrics_file.h"
 #include "core/io/model_file.h"
+#include "core/io/source.h"
 #include "core/io/table_columns.h"
 #include "core/model/architecture.h"
 #include "core/run/training_job.h"
@@ -31,22 +32,6 @@ const std::vector<std::pair<std::string, Names>>& strategies() {
     return all;
 }
 
-/// The plain form of the base, and then the one strategy. Its numbers, such as the extra dimensions, are the base's.
-Experiment withStrategy(Experiment experiment, const std::string& name) {
-    const auto found = std::ranges::find(strategies(), name, &std::pair<std::string, Names>::first);
-    if (found == strategies().end())
-        throw InputError("There is no strategy \"{:.60}\". They are {}.", name, Json(strategyNames()).dump());
-    ModelSettings& model = experiment.model;
-    model.augmentation.kind = AugmentationKind::None;
-    model.order.degree = 1;
-    model.variance.kind = VarianceKind::None;
-    model.dataControl = false;
-    model.depth.kind = DepthKind::Fixed;
-    for (const std::string& assignment : found->second)
-        applyAssignment(experiment, assignment);
-    return experiment;
-}
-
 /// One assignment for each value. Commas inside brackets belong to a list.
 Names sweepAssignments(const std::string& sweep) {
     const size_t equals = sweep.find('=');
@@ -66,23 +51,7 @@ Names sweepAssignments(const std::string& sweep) {
 }
 
 Dataset dataFor(const StudyPlan& plan, const Experiment& experiment) {
-    return plan.dataset ? *plan.dataset : generate(experiment.data, experiment.seed);
-}
-
-void matchParameters(Experiment& experiment, int wanted) {
-    const Widths original = experiment.model.field.hidden;
-    if (original.empty())
-        throw InputError("Parameter counts are matched by the field's hidden widths, and it has none.");
-    const int widest = std::ranges::max(original);
-    const auto withWidest = [&](int width) {
-        std::ranges::transform(original, experiment.model.field.hidden.begin(),
-                               [&](int w) { return std::max(1, (w * width + widest / 2) / widest); });
-        return Architecture(experiment).parameterCount;
-    };
-    int width = 1;
-    while (width < 4096 && withWidest(width) + withWidest(width + 1) < 2 * wanted)
-        ++width;
-    withWidest(width);
+    return plan.dataset ? *plan.dataset : builtInData(experiment.data, experiment.seed);
 }
 
 Path folderOf(const Path& study, const Experiment& experiment, const Dataset& dataset) {
@@ -90,7 +59,13 @@ Path folderOf(const Path& study, const Experiment& experiment, const Dataset& da
     anywhere.data.file.clear();
     anywhere.data.standardize = experiment.data.standardizes();
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    hash.addData(QByteArray::fromStdString(experimentText(anywhere) + datasetCsv(dataset)));
+    hash.addData(QByteArray::fromStdString(experimentText(anywhere)));
+    if (dataset.images) {
+        hash.addData(std::as_bytes(dataset.images->bytes.values()));
+        hash.addData(QByteArray::fromStdString(Json{dataset.labels, dataset.testRows, dataset.names.classes}.dump()));
+    } else {
+        hash.addData(QByteArray::fromStdString(datasetCsv(dataset)));
+    }
     return study / "runs" / hash.result().toHex().left(16).toStdString();
 }
 
@@ -122,6 +97,27 @@ void writeRun(const Path& folder, const std::string& name, const TrainingResult&
 
 } // namespace
 
+Experiment withStrategy(Experiment experiment, const std::string& name) {
+    const auto found = std::ranges::find(strategies(), name, &std::pair<std::string, Names>::first);
+    if (found == strategies().end())
+        throw InputError("There is no strategy \"{:.60}\". They are {}.", name, Json(strategyNames()).dump());
+    ModelSettings& model = experiment.model;
+    // As in the paper, an image's second order has as many channels as the augmented states, and half are velocities.
+    const bool halves = model.takesImages() && name == "second-order";
+    model.augmentation.kind = halves ? AugmentationKind::Zero : AugmentationKind::None;
+    if (model.takesImages()) {
+        const int channels = (model.inputs + model.augmentation.dims) * model.order.degree;
+        model.augmentation.dims = std::max(0, channels / (halves ? 2 : 1) - model.inputs);
+    }
+    model.order.degree = 1;
+    model.variance.kind = VarianceKind::None;
+    model.dataControl = false;
+    model.depth.kind = DepthKind::Fixed;
+    for (const std::string& assignment : found->second)
+        applyAssignment(experiment, assignment);
+    return experiment;
+}
+
 Names strategyNames() {
     Names names;
     for (const auto& strategy : strategies())
@@ -133,8 +129,24 @@ Names usualStrategies(const Experiment& experiment) {
     if (experiment.task == Task::Density)
         return {"plain", "data-control", "concat"};
     Names names = strategyNames();
-    names.resize(5);
+    names.resize(experiment.model.takesImages() ? 4 : 5);
     return names;
+}
+
+void matchParameters(Experiment& experiment, int wanted) {
+    const Widths original = experiment.model.field.hidden;
+    if (original.empty())
+        throw InputError("Parameter counts are matched by the field's hidden widths, and it has none.");
+    const int widest = std::ranges::max(original);
+    const auto withWidest = [&](int width) {
+        std::ranges::transform(original, experiment.model.field.hidden.begin(),
+                               [&](int w) { return std::max(1, (w * width + widest / 2) / widest); });
+        return Architecture(experiment).parameterCount;
+    };
+    int width = 1;
+    while (width < 4096 && withWidest(width) + withWidest(width + 1) < 2 * wanted)
+        ++width;
+    withWidest(width);
 }
 
 StudyResults variantsOf(const StudyPlan& plan) {
@@ -146,8 +158,9 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 applyAssignment(experiment, assignment);
             if (plan.dataset &&
                 (experiment.data.file != plan.base.data.file || experiment.data.generator != plan.base.data.generator ||
-                 experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs))
-                throw InputError("A study reads its table once, so it cannot sweep {}.", assignment);
+                 experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs ||
+                 experiment.data.samples != plan.base.data.samples))
+                throw InputError("A study reads its data once, so it cannot sweep {}.", assignment);
             const std::string name =
                 fmt::format("{}{}{}", strategy, strategy.empty() || assignment.empty() ? "" : ", ", assignment);
             reading("Variant " + name, [&] {

@@ -36,8 +36,13 @@ struct StudyVariant {
 using StudyResults = std::vector<StudyVariant>;
 
 Names strategyNames();
-/// The five that the paper compares, less those that have no meaning for the experiment's task.
+/// The plain form of the experiment, and then the one strategy. Its numbers, such as the extra dimensions, stay.
+Experiment withStrategy(Experiment experiment, const std::string& name);
+/// Those that the paper compares for the experiment's kind of data, less those that have no meaning for its task.
 Names usualStrategies(const Experiment& experiment);
+
+/// Widens or narrows the field until the model has about `wanted` parameters.
+void matchParameters(Experiment& experiment, int wanted);
 
 /// The variants without their runs. Throws InputError if one has no meaning.
 StudyResults variantsOf(const StudyPlan& plan);

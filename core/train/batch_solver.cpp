@@ -11,7 +11,7 @@ namespace {
 /// Tiles are dealt into at most this many chunks, each with its own gradient, whatever the number of threads.
 constexpr int mostChunks = 32;
 constexpr int mostChunkFloats = 32 << 20;
-/// Under batch control, more rows than this (or than a training batch) are solved as several batches.
+/// Under batch control, a table with more rows than this and than a training batch is solved as several batches.
 constexpr int usualConvoyRows = 4096;
 
 using ForEach = FunctionRef<void(FunctionRef<void(int)>)>;
@@ -25,8 +25,9 @@ void requireFit(const Architecture& architecture, const Model& model, const Samp
     if (count(model.weights) != architecture.parameterCount)
         throw InputError("The model has {} weights, but its settings need {}.", model.weights.size(),
                          architecture.parameterCount);
-    if (samples.size() > 0 && samples.inputs.columns() != settings.inputs)
-        throw InputError("The data has {} inputs, but the model {}.", samples.inputs.columns(), settings.inputs);
+    const int inputs = samples.images ? samples.images->bytes.columns() : samples.inputs.columns();
+    if (samples.size() > 0 && inputs != settings.inputs * settings.pixels())
+        throw InputError("The data has {} inputs, but the model {}.", inputs, settings.inputs * settings.pixels());
     const bool lacksAnswers = (architecture.task == Task::Classification && samples.labels.empty()) ||
                               (architecture.task == Task::Regression && samples.targets.columns() != settings.outputs);
     if (samples.size() > 0 && lacksAnswers && request.gradient != Gradient::None)
@@ -41,11 +42,12 @@ void prepare(Outcome& outcome, const Architecture& architecture, int rows, const
     outcome.backwardNfe.assign(rows, 0);
     outcome.status.assign(rows, SolveStatus::Cancelled);
     outcome.stops.assign(rows, 0);
-    outcome.states.assign(rows, architecture.stateSize);
-    outcome.paths.assign(rows, count(request.depths) * architecture.stateSize);
+    const bool keepsStates = !model.takesImages() || request.imageStates;
+    outcome.states.assign(rows, keepsStates ? architecture.stateValues() : 0);
+    outcome.paths.assign(rows, count(request.depths) * architecture.stateValues());
     outcome.steps.assign(request.stepRecords ? rows : 0, {});
     outcome.gradient.assign(request.gradient == Gradient::None ? 0 : architecture.parameterCount, 0);
-    outcome.inputGradient.assign(request.inputGradient ? rows : 0, model.inputs);
+    outcome.inputGradient.assign(request.inputGradient ? rows : 0, model.inputs * model.pixels());
 }
 
 /// Takes tiles that have begun through all remaining phases together. `solvers` is scratch of the same length.
@@ -94,11 +96,21 @@ public:
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
         prepare(outcome_, *architecture_, rows, request);
 
-        Batch batch{model, *architecture_, samples, request, outcome_, tapeBytes};
-        const int tiles = ceilDivide(rows, laneCount);
-        const int convoyTiles = ceilDivide(std::max(usualConvoyRows, experiment.training.batch), laneCount);
+        // The working weights of dense nets are their parameters, and need no copy.
+        const bool images = experiment.model.takesImages();
+        if (images) {
+            working_.resize(architecture_->workingCount);
+            architecture_->expand(model.weights, working_);
+            workingGradient_.assign(outcome_.gradient.empty() ? 0 : working_.size(), 0);
+        }
+        std::vector<float>& gradient = images ? workingGradient_ : outcome_.gradient;
+
+        Batch batch{model, *architecture_, images ? working_ : model.weights, samples, request, outcome_, tapeBytes};
+        const int tiles = ceilDivide(rows, architecture_->samplesPerTile());
+        const int convoyTiles = ceilDivide(std::max(images ? 1 : usualConvoyRows, experiment.training.batch),
+                                           architecture_->samplesPerTile());
         const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
-        for (int first = 0; first < tiles; first += stride) {
+        for (int first = 0; first < tiles && !request.stop.stop_requested(); first += stride) {
             const int together = std::min(stride, tiles - first);
             deal(first, together, experiment.solver.adaptive());
             if (experiment.solver.pooled()) {
@@ -108,15 +120,17 @@ public:
                 solveApart(batch);
             }
             for (int chunk = 0; chunk < chunks_ && batch.differentiates(); ++chunk)
-                kernels::addScaled(outcome_.gradient.data(), 1, gradients_.row(chunk).data(), count(outcome_.gradient));
+                kernels::addScaled(gradient.data(), 1, gradients_.row(chunk).data(), count(gradient));
         }
+        if (images && batch.differentiates())
+            architecture_->contract(workingGradient_, outcome_.gradient);
         return outcome_;
     }
 
 private:
     /// Adaptive tiles differ in cost, so they need more chunks to keep all threads busy.
     void deal(int firstTile, int tiles, bool adaptive) {
-        const int parameters = count(outcome_.gradient);
+        const int parameters = outcome_.gradient.empty() ? 0 : architecture_->workingCount;
         firstTile_ = firstTile;
         tiles_ = tiles;
         chunks_ = std::min(tiles, parameters == 0
@@ -151,7 +165,7 @@ private:
             for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile) {
                 if (batch.request.stop.stop_requested())
                     return;
-                jobs_[worker]->begin((firstTile_ + tile) * laneCount, gradient);
+                jobs_[worker]->begin(firstTile_ + tile, gradient);
                 TileSolver* solver = nullptr;
                 travel(batch, {&jobs_[worker], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
             }
@@ -165,7 +179,7 @@ private:
         pool_.run(chunks_, [&](int chunk, int /*worker*/) {
             float* const gradient = clearedGradient(chunk);
             for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile)
-                jobs_[tile]->begin((firstTile_ + tile) * laneCount, gradient);
+                jobs_[tile]->begin(firstTile_ + tile, gradient);
         });
         travel(batch, std::span(jobs_).first(tiles_), solvers_, [&](FunctionRef<void(int)> task) {
             pool_.run(chunks_, [&](int chunk, int /*worker*/) {
@@ -179,6 +193,8 @@ private:
     std::optional<Architecture> architecture_;
     std::vector<std::unique_ptr<TileJob>> jobs_;
     std::vector<TileSolver*> solvers_;
+    std::vector<float> working_;
+    std::vector<float> workingGradient_;
     Grid<float> gradients_;
     Outcome outcome_;
     int firstTile_ = 0;

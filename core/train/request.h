@@ -22,6 +22,8 @@ struct Request {
     /// Keep z at these ascending depths. Not together with a gradient.
     std::span<const double> depths = {};
     bool stepRecords = false;
+    /// The last states of images are large, so they are kept only on request.
+    bool imageStates = false;
     /// Go on past the stopping depth, to here.
     std::optional<double> until = {};
     /// Start from these last states, and solve backwards to depth 0.

@@ -5,30 +5,21 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace odescope {
 namespace {
 
 constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 
-void readLane(const Lanes* rows, int lane, std::span<float> out) {
-    for (int r = 0; r < count(out); ++r)
-        out[r] = rows[r][lane];
-}
-
-void writeLane(Lanes* rows, int lane, std::span<const float> values) {
-    for (int r = 0; r < count(values); ++r)
-        rows[r][lane] = values[r];
-}
-
 } // namespace
 
 void TileJob::bind(const Batch& batch) {
     batch_ = &batch;
     const Experiment& experiment = batch.model.experiment;
-    binding_ = {&experiment, &batch.architecture, batch.model.weights.data(), nullptr, &scratch_};
+    binding_ = {&experiment, &batch.architecture, batch.workingWeights.data(), nullptr, &scratch_};
     const bool sharedSteps = !experiment.solver.adaptive() || experiment.solver.pooled();
-    dynamics_.bind(binding_, sharedSteps && !experiment.model.adaptiveDepth());
+    dynamics_.bind(binding_, experiment.model.takesImages() || (sharedSteps && !experiment.model.adaptiveDepth()));
 }
 
 int TileJob::labelAt(int lane) const {
@@ -38,10 +29,17 @@ int TileJob::labelAt(int lane) const {
 
 void TileJob::loadSamples() {
     const ModelSettings& model = binding_.settings();
-    zeroRows(atLeast(inputs_, model.inputs), model.inputs);
-    zeroRows(atLeast(inputBar_, model.inputs), model.inputs);
+    const Samples& samples = batch_->samples;
+    const int rows = model.inputs * batch_->architecture.entryRows();
+    zeroRows(atLeast(inputs_, rows), rows);
+    zeroRows(atLeast(inputBar_, rows), rows);
+    if (samples.images) {
+        pixels_.resize(samples.images->bytes.columns());
+        batch_->model.encoding.encode(*samples.images, batch_->sampleAt(first_), pixels_);
+    }
     for (int l = 0; l < size_; ++l)
-        writeLane(inputs_.data(), l, batch_->samples.inputs.row(batch_->sampleAt(first_ + l)));
+        batch_->architecture.write(inputs_.data(), l,
+                                   samples.images ? pixels_ : samples.inputs.row(batch_->sampleAt(first_ + l)));
     if (batch_->architecture.task != Task::Density) {
         dynamics_.setControl(inputs_.data(), batch_->request.inputGradient ? inputBar_.data() : nullptr);
         return;
@@ -61,7 +59,10 @@ StepObserver* TileJob::prepareObserver() {
                     binding_.settings().adaptiveDepth() ? &ends_ : nullptr);
         return &tape_;
     }
-    recorder_.reset(request.depths);
+    PathRecorder::Gather gather;
+    if (const Architecture& architecture = batch_->architecture; architecture.layout)
+        gather = [&architecture](const Lanes* state, std::span<float> out) { architecture.read(state, 0, out); };
+    recorder_.reset(request.depths, gather);
     if (request.depths.empty() && !request.stepRecords)
         return nullptr;
     Outcome& outcome = batch_->outcome;
@@ -71,9 +72,9 @@ StepObserver* TileJob::prepareObserver() {
     return &recorder_;
 }
 
-void TileJob::begin(int first, float* gradient) {
-    first_ = first;
-    size_ = std::min(laneCount, batch_->outcome.size() - first);
+void TileJob::begin(int tile, float* gradient) {
+    first_ = tile * batch_->architecture.samplesPerTile();
+    size_ = std::min(batch_->architecture.samplesPerTile(), batch_->outcome.size() - first_);
     binding_.gradient = gradient;
     loadSamples();
     solver_.reset(dynamics_, binding_.experiment->solver, prepareObserver());
@@ -81,11 +82,11 @@ void TileJob::begin(int first, float* gradient) {
     entrance_.forward(binding_, inputs_.data(), solver_.state(), ends_);
     for (int l = 0; l < laneCount; ++l) {
         if (l < size_ && batch_->request.backFrom)
-            writeLane(solver_.state(), l, batch_->request.backFrom->row(batch_->sampleAt(first + l)));
+            batch_->architecture.write(solver_.state(), l, batch_->request.backFrom->row(batch_->sampleAt(first_ + l)));
         if (l < size_ && !std::isfinite(ends_[l]))
             solver_.fail(LaneMask().set(l), SolveStatus::NotFinite);
         // Spare lanes get no depth, and so cost no steps.
-        if (l >= size_ || !std::isfinite(ends_[l]))
+        if (l >= busyLanes() || !std::isfinite(ends_[l]))
             ends_[l] = 0;
     }
 }
@@ -100,7 +101,7 @@ void TileJob::openPiece(int index) {
     const auto boundary = [&](int segment, int lane) {
         return segment == segments ? ends_[lane] : std::min(ends_[lane], model.depth.span * segment / segments);
     };
-    for (int l = 0; l < size_; ++l) {
+    for (int l = 0; l < busyLanes(); ++l) {
         piece.from[l] = boundary(std::max(piece.segment, request.backFrom ? 0 : index), l);
         piece.to[l] = index == segments ? std::max(*request.until, ends_[l]) : boundary(piece.segment + 1, l);
     }
@@ -125,13 +126,16 @@ double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
     const Lane stateBar{stateBar_.data(), lane};
     const double weight = 1.0 / batch_->outcome.size();
     const std::span<float> reported = batch_->outcome.outputs.row(first_ + lane);
-    if (outputs)
-        readLane(outputs, lane, reported);
+    for (int c = 0; outputs && c < count(reported); ++c)
+        reported[c] = outputs[c][lane];
 
     // Some quadrature weights are negative, so the integral of a square may come out just below zero.
     const auto runningLoss = [&](int row, double factor) {
-        stateBar[row] = state[row] > 0 ? static_cast<float>(weight * factor) : 0;
-        return factor * std::max(state[row], 0.0F);
+        // The lanes of an image each hold a part of it.
+        const int lanes = laneCount / batch_->architecture.samplesPerTile();
+        const float integral = std::accumulate(&state[row], &state[row] + lanes, 0.0F);
+        std::fill_n(&stateBar[row], lanes, integral > 0 ? static_cast<float>(weight * factor) : 0);
+        return factor * std::max(integral, 0.0F);
     };
     double loss = notANumber;
     if (running.trace) {
@@ -175,7 +179,7 @@ void TileJob::finishForward() {
         outcome.status[position] = solver_.status()[l];
         outcome.nfe[position] = solver_.evaluations()[l];
         outcome.stops[position] = ends_[l];
-        readLane(solver_.state(), l, outcome.states.row(position));
+        batch_->architecture.read(solver_.state(), l, outcome.states.row(position));
         if (solver_.status()[l] != SolveStatus::Done) {
             std::ranges::fill(outcome.outputs.row(position), notANumber);
             outcome.losses[position] = notANumber;
@@ -211,7 +215,7 @@ void TileJob::finishGradient() {
         if (batch_->request.stop.stop_requested())
             outcome.status[first_ + l] = SolveStatus::Cancelled;
         if (batch_->request.inputGradient)
-            readLane(inputBar_.data(), l, outcome.inputGradient.row(first_ + l));
+            batch_->architecture.read(inputBar_.data(), l, outcome.inputGradient.row(first_ + l));
     }
 }
 

@@ -13,6 +13,7 @@ namespace odescope {
 struct Batch {
     const Model& model;
     const Architecture& architecture;
+    std::span<const float> workingWeights;
     const Samples& samples;
     const Request& request;
     Outcome& outcome;
@@ -31,8 +32,8 @@ class TileJob {
 public:
     /// Once for each call of the batch solver.
     void bind(const Batch& batch);
-    /// Loads the tile that starts at `first` in the request, and forms its first state.
-    void begin(int first, float* gradient);
+    /// Loads a tile of the request, and forms its first state.
+    void begin(int tile, float* gradient);
     void openPiece(int index);
     /// Writes outputs and losses, and prepares the cotangent of the last state.
     void finishForward();
@@ -51,6 +52,8 @@ private:
     /// Writes one sample's outputs and its cotangents, and returns its loss.
     double score(int lane, Lanes* outputs, Lanes* outputBar);
     int labelAt(int lane) const;
+    /// The lanes that take steps: one for each sample, or all for an image.
+    int busyLanes() const { return batch_->architecture.layout ? laneCount : size_; }
 
     const Batch* batch_ = nullptr;
     NetScratch scratch_;
@@ -64,6 +67,7 @@ private:
 
     int first_ = 0;
     int size_ = 0;
+    std::vector<float> pixels_;
     Rows inputs_;
     Rows oneHot_;
     Depths ends_{};

@@ -11,6 +11,8 @@ TrainingData::TrainingData(const Model& model, const Dataset& dataset)
       split(splitRows(dataset, model.experiment.data.testFraction, model.experiment.seed)), places(placesOf(samples)) {
     sortByPlace(split.train, places);
     sortByPlace(split.test, places);
+    const int most = samples.images ? mostWatchedImages : samples.size();
+    watched = {evenSample(split.train, most), evenSample(split.test, most)};
 }
 
 std::string explainDivergence(SolveStatus failure, int step) {

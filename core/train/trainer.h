@@ -6,6 +6,8 @@
 
 namespace odescope {
 
+inline constexpr int mostWatchedImages = 1000;
+
 /// Encoded rows with their split.
 struct TrainingData {
     Samples samples;
@@ -13,6 +15,8 @@ struct TrainingData {
     /// For each row, its place along a curve through the inputs. Neighbours take like steps, and a tile waits for its
     /// slowest lane, so batches are solved in this order.
     std::vector<std::uint32_t> places;
+    /// The rows that are scored while training goes on: the whole split, or of images an even sample of it.
+    Split watched;
 
     TrainingData(const Model& model, const Dataset& dataset);
 };

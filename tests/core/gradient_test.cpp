@@ -121,7 +121,7 @@ private slots:
 
         const Architecture architecture(experiment);
         for (const Part* part : architecture.parts()) {
-            if (!part->net.exists())
+            if (!part->exists())
                 continue;
             constexpr double nudge = 1e-6;
             std::vector<double> up = weights;

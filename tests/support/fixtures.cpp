@@ -29,7 +29,7 @@ Problem presetProblem(const std::string& name, const Names& assignments) {
 Problem referenceCase(const std::string& name, const Names& assignments) {
     const Path folder = sourcePath("tests/cases") / name;
     const Model model = *openSource((folder / "model.safetensors").string(), assignments).model;
-    return {model, readTableFor(folder / "data.csv", model, Answers::Needed)};
+    return {model, readDataFor(folder / "data.csv", model, Answers::Needed).dataset};
 }
 
 Names referenceCaseNames() {

@@ -57,17 +57,17 @@ public:
 
 private:
     Vector net(const Part& part, Vector values, const Vector& mix = {1}) const {
-        for (const Net::Layer& layer : part.net.layers()) {
+        for (const Net::Layer& layer : part.net->layers()) {
             Vector next(layer.outputs);
             for (int j = 0; j < count(mix); ++j) {
-                const double* set = &weights_[part.offset + j * part.net.parameterCount()];
+                const double* set = &weights_[part.offset + j * part.net->parameterCount()];
                 for (int o = 0; o < layer.outputs && mix[j] != 0; ++o) {
                     next[o] += mix[j] * set[layer.bias + o];
                     for (int i = 0; i < layer.inputs; ++i)
                         next[o] += mix[j] * set[layer.weights + o * layer.inputs + i] * values[i];
                 }
             }
-            if (&layer != &part.net.layers().back())
+            if (&layer != &part.net->layers().back())
                 for (double& value : next)
                     value = activated(model_.field.activation, value);
             values = next;
@@ -77,10 +77,10 @@ private:
 
     Vector start() const {
         Vector q = x_;
-        if (parts_.input.net.exists())
+        if (parts_.input.exists())
             q = joined(model_.augmentation.keepInput ? x_ : Vector{}, net(parts_.input, x_));
         q.resize(model_.positionSize());
-        if (parts_.start.net.exists())
+        if (parts_.start.exists())
             q = joined(q, net(parts_.start, x_));
         q.resize(size_);
         return q;
@@ -107,7 +107,7 @@ private:
     }
 
     Vector readout(Vector z) const {
-        z.resize(parts_.output.net.exists() ? size_ : model_.outputs);
+        z.resize(parts_.output.exists() ? size_ : model_.outputs);
         return net(parts_.output, z);
     }
 

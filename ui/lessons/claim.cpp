@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 11> measureNames{
 /// How far θ(s) strays from θ(0), relative to the size of θ(0).
 double weightChange(Survey& survey) {
     const Part& field = survey.field().architecture().field;
-    const int size = field.net.parameterCount();
+    const int size = field.net->parameterCount();
     const float* const sets = survey.model().weights.data() + field.offset;
     const std::vector<float> first = setWeightsAt(survey.settings(), 0);
     double largest = 0;

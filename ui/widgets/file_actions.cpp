@@ -112,7 +112,7 @@ void FileActions::openSourceNamed(const std::string& name) {
     // A model holds no rows. If its own data is gone, the open data will do when it has the same columns.
     const DataSettings& data = source.experiment.data;
     const Dataset& present = *document.setup().dataset;
-    Dataset dataset{source.model->encoding.names};
+    Dataset dataset = emptyDataFor(*source.model);
     QString lack;
     try {
         if (data.generator != Generator::None || !data.file.empty())

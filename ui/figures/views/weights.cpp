@@ -10,7 +10,7 @@ void weights(const Sketch& sketch) {
     constexpr int samples = 200;
     const ModelSettings& model = sketch.survey.settings();
     const Part& field = sketch.survey.field().architecture().field;
-    const int size = field.net.parameterCount();
+    const int size = field.net->parameterCount();
     const float* const sets = sketch.survey.model().weights.data() + field.offset;
 
     // Those that change most with depth, or else the largest.
@@ -20,7 +20,7 @@ void weights(const Sketch& sketch) {
             const double base = model.variance.kind == VarianceKind::Stacked ? sets[i] : 0;
             interest[i] += (set == 0 ? 1e-6 : 1) * std::abs(sets[set * size + i] - (set == 0 ? 0 : base));
         }
-    const auto layers = field.net.layers();
+    const auto layers = field.net->layers();
     std::vector<std::pair<int, int>> chosen;
     for (int layer = 0; layer < count(layers); ++layer) {
         std::vector<int> indices(layers[layer].bias + layers[layer].outputs - layers[layer].weights);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/io/import.h"
+#include "core/model/model.h"
+
+/// Datasets of images in any of their forms: IDX files, CIFAR-10 batches, or PNG and JPEG files.
+namespace odescope {
+
+/// By its name alone. Every folder is taken for one.
+bool isImageSet(const Path& path);
+
+/// A dataset to train on. A folder may hold a test split; a single file has none.
+Import importImages(const Path& path, const ModelSettings& model);
+
+/// The images at the model's size and under its classes.
+Import matchImages(const Path& path, const Model& model, Answers answers);
+
+/// From the system's or the user's data folder. With fewer `samples` than it has, each split gives its first ones.
+Dataset readFashionMnist(int samples);
+
+inline constexpr int fashionMnistSize = 70'000;
+
+} // namespace odescope
