@@ -17,19 +17,21 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "Odescope " ODESCOPE_VERSION);
         app_.require_subcommand(0, 1);
-        app_.add_option("FILE", file_,
-                        "An experiment, model, workspace or CSV file, or a preset, to open in the window");
+        app_.add_option(
+            "FILE", file_,
+            "An experiment, model, workspace or CSV file, a folder of images or a preset, to open in the window");
         add("presets", "List the built-in experiments", commands::presets);
         add("settings", "Print the reference of all settings", commands::settings);
 
         CLI::App* train = computing("train", "Train a model", [this] { return commands::train(train_, common_); });
-        train->add_option("SOURCE", train_.source, "A preset, an experiment, a CSV file or a model")->required();
+        train->add_option("SOURCE", train_.source, "A preset, an experiment, a CSV file, images or a model")
+            ->required();
         train->add_option("--out", train_.out, "The folder for model.safetensors and metrics.csv")->required();
         train->add_flag("--force", train_.force, "Replace an earlier result without keeping a copy");
 
-        onTable(computing("predict", "Print a model's outputs for a table",
+        onTable(computing("predict", "Print a model's outputs for a table or images",
                           [this] { return commands::predict(solve_, common_); }));
-        onTable(computing("evaluate", "Print a model's loss on a table", [this] {
+        onTable(computing("evaluate", "Print a model's loss on a table or images", [this] {
             return commands::evaluate(solve_, common_);
         }))->add_option("--gradient", solve_.gradient, "A safetensors file for the gradient of the loss");
         addFigure();
@@ -85,10 +87,10 @@ private:
             figure_, ".png, .svg, .pdf, .gif, .mp4, or .csv for its numbers");
         command
             ->add_option("--view", figure_.view,
-                         "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check or "
-                         "readout; several with commas; or all, for the whole arrangement")
+                         "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check, "
+                         "readout, channels or confusion; several with commas; or all, for the whole arrangement")
             ->required();
-        command->add_option("--data", figure_.data, "A table to show, in place of the model's own data");
+        command->add_option("--data", figure_.data, "A table or images to show, in place of the model's own data");
         command->add_option("--depth", figure_.depth, "The depth s; the end by default")->check(CLI::NonNegativeNumber);
         command->add_option("--size", figure_.size, "WIDTHxHEIGHT, in pixels at 96 dpi");
         command->add_option("--dpi", figure_.dpi, "The resolution; 96 by default")->check(CLI::Range(24, 2400));
@@ -105,13 +107,15 @@ private:
     void addStudy() {
         CLI::App* command =
             computing("study", "Train variants over seeds", [this] { return commands::study(study_, common_); });
-        command->add_option("SOURCE", study_.source, "A preset, an experiment, a CSV file, or a model for its settings")
+        command
+            ->add_option("SOURCE", study_.source,
+                         "A preset, an experiment, a CSV file, images, or a model for its settings")
             ->required();
         command->add_option("--out", study_.out, "The folder for the table, the curves and the runs")->required();
         command
             ->add_option("--variants", study_.variants,
                          "Of plain, zero, input-layer, second-order, data-control, adaptive-depth, concat, galerkin "
-                         "and stacked; the first five by default")
+                         "and stacked; the first five by default, or four for images")
             ->delimiter(',');
         command->add_option("--sweep", study_.sweep, "A setting and its values")->type_name("KEY=VALUE,VALUE,...");
         command->add_option("--seeds", study_.seeds, "The number of seeds; 5 by default");
@@ -121,7 +125,7 @@ private:
 
     CLI::App* onTable(CLI::App* command) {
         command->add_option("MODEL", solve_.model, "A .safetensors model")->required();
-        command->add_option("DATA", solve_.data, "A CSV table")->required();
+        command->add_option("DATA", solve_.data, "A CSV table, or images")->required();
         return command;
     }
 

@@ -3,7 +3,7 @@ set(CMAKE_AUTOMOC ON)
 # Tests spend their time in the product, so their own code is built for speed of compiling.
 add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
-add_library(test_support STATIC support/fixtures.cpp support/reference_model.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/reference_layer.cpp support/reference_model.cpp)
 set_target_properties(test_support PROPERTIES AUTOMOC OFF)
 target_link_libraries(test_support PUBLIC odescope::core Qt6::Test nlohmann_json::nlohmann_json)
 set_source_files_properties(support/fixtures.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_DIR="${PROJECT_SOURCE_DIR}")

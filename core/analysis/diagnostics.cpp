@@ -5,10 +5,14 @@
 
 #include <Eigen/Cholesky>
 
+#include <numeric>
+
 namespace odescope {
 namespace {
 
 using Matrix = Eigen::MatrixXd;
+
+constexpr int mostCheckedImages = 32;
 
 double headline(const Outcome& outcome, const Samples& samples, Task task, int row) {
     if (task == Task::Classification)
@@ -30,7 +34,9 @@ Matrix featuresOf(const Grid<float>& states) {
 
 /// Ridge regression, or softmax regression by Böhning's bound on the Hessian, with Nesterov's momentum.
 Matrix fitReadout(const Matrix& x, const Matrix& y, bool classes) {
-    const Eigen::LDLT<Matrix> normal(x.transpose() * x + 1e-2 * Matrix::Identity(x.cols(), x.cols()));
+    // With about as many features as rows, a weak ridge would fit the noise.
+    const double ridge = 4 * x.cols() > x.rows() && x.cols() > 16 ? 0.1 * static_cast<double>(x.cols()) : 1e-2;
+    const Eigen::LDLT<Matrix> normal(x.transpose() * x + ridge * Matrix::Identity(x.cols(), x.cols()));
     const Matrix inverse = normal.solve(x.transpose());
     Matrix weights = inverse * y;
     Matrix before = weights;
@@ -49,23 +55,31 @@ Matrix fitReadout(const Matrix& x, const Matrix& y, bool classes) {
 FlowCheck checkFlow(Survey& survey) {
     const Samples& samples = survey.paths().samples;
     const Task task = survey.task();
-    const Outcome trained = survey.solve(samples);
-    const SolverSettings tight{.rtol = 2e-7, .atol = 2e-7, .maxSteps = 20'000};
-    const Outcome exact = survey.solve(samples, {}, &tight);
-    const Grid<float> returned = survey.solve(samples, {.backFrom = &trained.states}).states;
+    const bool images = survey.settings().takesImages();
+    std::vector<int> rows(images ? std::min(samples.size(), mostCheckedImages) : samples.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    const std::array start{0.0};
+    const Outcome trained = survey.solve(samples, {.rows = rows, .depths = start, .imageStates = true});
+    const double tolerance = images ? 1e-5 : 2e-7;
+    const SolverSettings tight{.rtol = tolerance, .atol = tolerance, .maxSteps = 20'000};
+    const Outcome exact = survey.solve(samples, {.rows = rows}, &tight);
+    const Grid<float> returned =
+        survey.solve(samples, {.rows = rows, .imageStates = true, .backFrom = &trained.states}).states;
 
-    FlowCheck check{.loss = scoreOf(survey.model(), samples, trained).loss,
+    FlowCheck check{.tolerance = tolerance,
+                    .loss = scoreOf(survey.model(), samples, trained).loss,
                     .exactLoss = scoreOf(survey.model(), samples, exact).loss};
     std::vector<double> misses;
-    for (int row = 0; row < samples.size(); ++row) {
+    for (const int row : rows) {
         check.asTrained.push_back(headline(trained, samples, task, row));
         check.exact.push_back(headline(exact, samples, task, row));
         check.largestMove = std::max(check.largestMove, std::abs(check.exact.back() - check.asTrained.back()));
         if (task == Task::Classification && mostLikely(exact.outputs.row(row)) != mostLikely(trained.outputs.row(row)))
-            check.changedLabels += 1.0 / samples.size();
+            check.changedLabels += 1.0 / count(rows);
         double miss = 0;
         for (int d = 0; d < returned.columns(); ++d)
-            miss = std::hypot(miss, returned(row, d) - survey.paths().state(row, 0)[d]);
+            miss = std::hypot(miss, returned(row, d) - trained.paths(row, d));
+        miss /= std::sqrt(survey.settings().pixels());
         misses.push_back(std::isnan(miss) ? std::numeric_limits<double>::infinity() : miss);
     }
     if (misses.empty())

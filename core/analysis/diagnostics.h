@@ -6,6 +6,7 @@ namespace odescope {
 
 /// The model solved again at a much tighter tolerance, and back from there.
 struct FlowCheck {
+    double tolerance = 0;
     /// For each row: a class's probability, a value in the model's units, or a log-density.
     std::vector<double> asTrained;
     std::vector<double> exact;
@@ -19,7 +20,7 @@ struct FlowCheck {
     bool dependsOnSolver = false;
 };
 
-/// Of the survey's paths().
+/// Of the survey's paths(), or for images the first few of them.
 FlowCheck checkFlow(Survey& survey);
 
 /// How well a linear readout, fitted afresh at each depth, does on rows that it was not fitted on: accuracy, or for

@@ -5,7 +5,7 @@
 
 namespace odescope {
 
-/// Evaluates a model's right-hand side and readout at any states, without solving.
+/// Evaluates a model's right-hand side and readout at any states, without solving. It is not for images.
 class FieldSampler {
 public:
     /// The model must outlive the sampler.

@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 
+#include <map>
 #include <numeric>
 
 namespace odescope {
@@ -59,6 +60,25 @@ std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Axi
         found.push_back(vector);
     }
     return axes;
+}
+
+std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels, int wanted) {
+    constexpr float ownShare = 0.2F;
+    const auto vectorOf = [&](int row) {
+        return Eigen::Map<Eigen::VectorXf>(points.row(row).data(), points.columns());
+    };
+    std::map<int, std::vector<int>> classes;
+    for (int row = 0; row < points.rows(); ++row)
+        if (vectorOf(row).allFinite())
+            classes[labels[row]].push_back(row);
+    for (const auto& [label, rows] : classes) {
+        Eigen::VectorXf mean = Eigen::VectorXf::Zero(points.columns());
+        for (const int row : rows)
+            mean += vectorOf(row) / static_cast<float>(rows.size());
+        for (const int row : rows)
+            vectorOf(row) = mean + ownShare * (vectorOf(row) - mean);
+    }
+    return principalAxes(points, wanted);
 }
 
 Grid<float> lattice(const Box& box, int columns, int rows, const Axis& x, const Axis* y,

@@ -1,6 +1,7 @@
 #include "core/analysis/survey.h"
 
 #include "core/base/random.h"
+#include "core/train/losses.h"
 
 #include <numeric>
 
@@ -14,6 +15,11 @@ constexpr int trackedSpans = 3;
 constexpr int gridLines = 9;
 /// Multiply-adds in one solve of a usual toy model.
 constexpr double usualCost = 1e5;
+constexpr int mostImages = 300;
+constexpr size_t imagesAtOnce = 16;
+constexpr int imageFrames = 16;
+/// Multiply-adds in one evaluation of a usual convolutional field.
+constexpr double usualImageCost = 5e6;
 
 /// About `most` of the rows, by a rule that does not depend on later rows, and the last `newest`.
 std::vector<int> thinned(int rows, int most, int newest) {
@@ -31,48 +37,38 @@ int rowsForSize(int wanted, const Architecture& architecture) {
 
 } // namespace
 
-std::span<const float> Paths::state(int row, int frame) const {
-    const size_t size = outcome.states.columns();
-    return outcome.paths.row(row).subspan(frame * size, size);
-}
-
-void Paths::stateAt(int row, double s, std::span<float> out) const {
-    const double stop = overruns ? depths.back() : std::min(outcome.stops[row], depths.back());
-    const int last = count(depths) - 1;
-    const int frame = stop > 0 ? std::min(static_cast<int>(std::min(s, stop) / depths.back() * last), last - 1) : 0;
-    // The frame after a stop holds the state at the stop.
-    const double gap = std::min(depths[frame + 1], stop) - depths[frame];
-    const auto t = static_cast<float>(gap > 0 ? std::clamp((s - depths[frame]) / gap, 0.0, 1.0) : 0);
-    const std::span<const float> before = state(row, frame);
-    const std::span<const float> after = state(row, frame + 1);
-    for (size_t i = 0; i < out.size(); ++i)
-        out[i] = before[i] + t * (after[i] - before[i]);
-}
-
-Grid<float> Paths::statesAt(double s) const {
-    Grid<float> states(size(), outcome.states.columns());
-    for (int row = 0; row < size(); ++row)
-        stateAt(row, s, states.row(row));
-    return states;
-}
-
 Survey::Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver,
                const Survey* earlier)
     : model_(std::move(model)), dataset_(std::move(dataset)), solver_(solver), field_(*model_) {
     if (earlier && earlier->dataset_ == dataset_ && earlier->model_->experiment == model_->experiment) {
-        std::tie(shownRows_, pathRows_, heldOut_) =
-            std::tie(earlier->shownRows_, earlier->pathRows_, earlier->heldOut_);
+        std::tie(shownRows_, pathRows_, scoredRows_, heldOut_, holdsRowsOut_) = std::tie(
+            earlier->shownRows_, earlier->pathRows_, earlier->scoredRows_, earlier->heldOut_, earlier->holdsRowsOut_);
     } else {
-        const int most = rowsForSize(mostDots, field_.architecture());
-        shownRows_ = thinned(dataset_->size(), most, most / 10);
-        pathRows_ =
-            thinned(dataset_->size(),
-                    rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, field_.architecture()), 0);
-        const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed);
-        for (const int row : shownRows_)
-            heldOut_.push_back(std::ranges::binary_search(split.test, row));
+        chooseRows();
     }
     shown_ = model_->encoding.encode(dataset_->pick(shownRows_));
+}
+
+void Survey::chooseRows() {
+    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed);
+    holdsRowsOut_ = !split.test.empty();
+    scoredRows_ = holdsRowsOut_ ? split.test : split.train;
+    const Architecture& architecture = field_.architecture();
+    if (settings().takesImages()) {
+        const double cost = static_cast<double>(architecture.field.net->parameterCount()) * settings().pixels();
+        shownRows_ =
+            evenSample(scoredRows_, static_cast<int>(mostImages * std::clamp(usualImageCost / cost, 0.1, 1.0)));
+        // Files are often sorted by class, and a gallery shows only the first few.
+        Random(0).shuffle(shownRows_);
+        pathRows_ = shownRows_;
+    } else {
+        const int most = rowsForSize(mostDots, architecture);
+        shownRows_ = thinned(dataset_->size(), most, most / 10);
+        pathRows_ = thinned(dataset_->size(),
+                            rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, architecture), 0);
+    }
+    for (const int row : shownRows_)
+        heldOut_.push_back(std::ranges::binary_search(split.test, row));
 }
 
 const Outcome& Survey::solve(const Samples& samples, Request request, const SolverSettings* solver) {
@@ -89,6 +85,9 @@ const Outcome& Survey::solve(const Samples& samples, Request request, const Solv
 }
 
 const Outcome& Survey::shownOutcome() {
+    // Images are dear, and are solved once for all views, unless the depths of their paths depend on the result.
+    if (settings().takesImages() && !settings().adaptiveDepth())
+        return paths().outcome;
     if (!shownOutcome_)
         shownOutcome_ = solve(shown_);
     return *shownOutcome_;
@@ -116,17 +115,25 @@ double Survey::extent() {
     return task() == Task::Tracking ? std::max(deepest, trackedSpans * settings().depth.span) : deepest;
 }
 
+std::vector<double> Survey::depthsUpTo(double reach) const {
+    const int frames =
+        settings().takesImages() ? imageFrames : framesPerSpan * (task() == Task::Tracking ? trackedSpans : 1);
+    std::vector<double> depths;
+    for (int frame = 0; frame <= frames; ++frame)
+        depths.push_back(reach * frame / frames);
+    return depths;
+}
+
 Paths Survey::follow(Samples samples, bool stepRecords) {
     Paths paths{.samples = std::move(samples), .overruns = task() == Task::Tracking};
-    const int frames = framesPerSpan * (paths.overruns ? trackedSpans : 1);
     // The probe may stop deeper than any row. extent() can solve too, so it must be done first.
     double reach = extent();
     if (stepRecords && settings().adaptiveDepth())
         reach = std::max(reach, solve(paths.samples).stops[0]);
-    for (int frame = 0; frame <= frames; ++frame)
-        paths.depths.push_back(reach * frame / frames);
-    const Request request{.depths = paths.depths, .until = paths.overruns ? std::optional(reach) : std::nullopt};
-    paths.outcome = solve(paths.samples, request);
+    paths.depths = depthsUpTo(reach);
+    paths.outcome = solve(
+        paths.samples,
+        {.depths = paths.depths, .imageStates = true, .until = paths.overruns ? std::optional(reach) : std::nullopt});
     // NFE and steps are those of the true solve, without the part beyond the span.
     if (stepRecords) {
         const Outcome& plain = solve(paths.samples, {.stepRecords = true});
@@ -138,9 +145,21 @@ Paths Survey::follow(Samples samples, bool stepRecords) {
 }
 
 const Paths& Survey::paths() {
-    if (!paths_)
-        paths_ = follow(model_->encoding.encode(dataset_->pick(pathRows_)));
-    return *paths_;
+    if (paths_)
+        return *paths_;
+    if (!settings().takesImages())
+        return *(paths_ = follow(model_->encoding.encode(dataset_->pick(pathRows_))));
+
+    // A few at a time, since their whole states at all depths would not fit in memory.
+    Paths all{shown_, depthsUpTo(extent())};
+    all.outcome.states.assign(0, settings().stateSize() * poolCells);
+    for (size_t first = 0; first < pathRows_.size(); first += imagesAtOnce) {
+        const auto rows = std::span(pathRows_).subspan(first, std::min(imagesAtOnce, pathRows_.size() - first));
+        appendPooled(all.outcome,
+                     solve(model_->encoding.encode(dataset_->pick(rows)), {.depths = all.depths, .imageStates = true}),
+                     settings().imageShape());
+    }
+    return *(paths_ = std::move(all));
 }
 
 const Paths& Survey::grid() {
@@ -164,35 +183,71 @@ const Paths& Survey::grid() {
     return *(grid_ = follow(samples));
 }
 
-const Paths& Survey::probe(const std::optional<Probe>& probe) {
-    if (probePaths_ && probed_ == probe)
-        return *probePaths_;
-    // Until the user places it, the probe is the first row.
-    Dataset row{dataset_->names, {1, settings().inputs}, {}, {0}};
-    if (probe && count(probe->input) == settings().inputs) {
-        std::ranges::copy(probe->input, row.inputs.values().begin());
-        row.labels[0] = std::min(probe->label, settings().outputs - 1);
-    } else if (dataset_->size() > 0) {
-        row = dataset_->pick(std::array{0});
+/// Until the user places it, the probe is the first row that is shown.
+Dataset Survey::rowOf(const std::optional<Probe>& probe) const {
+    const int size = settings().inputs * settings().pixels();
+    const bool placed = probe && count(probe->input) == size;
+    if (!placed && dataset_->size() > 0) {
+        Dataset row = dataset_->pick(std::array{settings().takesImages() ? shownRows_[0] : 0});
         row.labels.resize(1);
-    } else {
-        for (int c = 0; c < settings().inputs; ++c)
-            row.inputs(0, c) = model_->encoding.inputs.decode(c, 0.5);
+        return row;
     }
-    probePaths_ = follow(model_->encoding.encode(row), true);
-    probed_ = probe;
+    Dataset row{.names = dataset_->names, .labels = {placed ? std::min(probe->label, settings().outputs - 1) : 0}};
+    if (settings().takesImages()) {
+        Images image{settings().imageShape(), {1, size}};
+        for (int i = 0; placed && i < size; ++i)
+            image.bytes(0, i) = static_cast<std::uint8_t>(std::clamp(probe->input[i], 0.0, Images::fullByte));
+        row.images = std::make_shared<Images>(std::move(image));
+    } else {
+        row.inputs.assign(1, size);
+        for (int c = 0; c < size; ++c)
+            row.inputs(0, c) = placed ? probe->input[c] : model_->encoding.inputs.decode(c, 0.5);
+    }
+    return row;
+}
+
+const Paths& Survey::wholeProbe(const std::optional<Probe>& probe) {
+    if (!probePaths_ || probed_ != probe) {
+        probePaths_ = follow(model_->encoding.encode(rowOf(probe)), true);
+        probed_ = probe;
+        pooledProbe_.reset();
+    }
     return *probePaths_;
 }
 
-const std::vector<Axis>& Survey::principalStateAxes() {
-    if (stateAxes_.empty()) {
-        Grid<float> states(0, settings().stateSize());
-        for (int row = 0; row < paths().size(); row += 1 + paths().size() / 150)
-            for (const int frame : {0, count(paths().depths) / 2, count(paths().depths) - 1})
-                states.append(paths().state(row, frame));
-        stateAxes_ = principalAxes(states, 3);
+const Paths& Survey::probe(const std::optional<Probe>& probe) {
+    const Paths& whole = wholeProbe(probe);
+    if (settings().takesImages() && !pooledProbe_) {
+        pooledProbe_ = {whole.samples, whole.depths, {.steps = whole.outcome.steps}};
+        appendPooled(pooledProbe_->outcome, whole.outcome, settings().imageShape());
     }
-    return stateAxes_;
+    return pooledProbe_ ? *pooledProbe_ : whole;
+}
+
+const Grid<int>& Survey::confusion(int most) {
+    most = std::min(most, count(scoredRows_));
+    if (confusions_.contains(most))
+        return confusions_[most];
+    const bool ofShown = settings().takesImages() && most <= shown_.size();
+    const Samples samples = ofShown ? shown_ : model_->encoding.encode(dataset_->pick(evenSample(scoredRows_, most)));
+    const Outcome& outcome = ofShown ? shownOutcome() : solve(samples);
+    Grid<int> counts(settings().outputs, settings().outputs);
+    for (int row = 0; row < samples.size(); ++row)
+        if (outcome.status[row] == SolveStatus::Done)
+            ++counts(samples.labels[row], mostLikely(outcome.outputs.row(row)));
+    return confusions_[most] = std::move(counts);
+}
+
+const std::vector<Axis>& Survey::principalStateAxes() {
+    if (!stateAxes_.empty())
+        return stateAxes_;
+    if (settings().takesImages())
+        return stateAxes_ = separatingAxes(paths().outcome.states, paths().samples.labels, 3);
+    Grid<float> states(0, settings().stateSize());
+    for (int row = 0; row < paths().size(); row += 1 + paths().size() / 150)
+        for (const int frame : {0, count(paths().depths) / 2, count(paths().depths) - 1})
+            states.append(paths().state(row, frame));
+    return stateAxes_ = principalAxes(states, 3);
 }
 
 Samples Survey::drawSamples(int rows) {

@@ -1,55 +1,22 @@
 #pragma once
 
 #include "core/analysis/field_sampler.h"
-#include "core/analysis/plane.h"
+#include "core/analysis/paths.h"
 #include "core/train/batch_solver.h"
+
+#include <map>
 
 namespace odescope {
 
 /// Thrown by an analysis that was asked to stop.
 struct AnalysisCancelled {};
 
-/// One input to follow through all views, in the user's units.
+/// One input to follow through all views, in the user's units; or the bytes of an image.
 struct Probe {
     std::vector<double> input;
     int label = 0;
     bool operator==(const Probe&) const = default;
 };
-
-/// Solved samples with their states at evenly spaced depths.
-struct Paths {
-    Samples samples;
-    std::vector<double> depths;
-    Outcome outcome;
-
-    int size() const { return samples.size(); }
-    std::span<const float> state(int row, int frame) const;
-    /// All states at depth `s`, between the two nearest frames.
-    Grid<float> statesAt(double s) const;
-    /// One row's path up to depth `s` or its stop, under a map from depth and state to the plane.
-    template <class Project>
-    Polyline trace(int row, double from, double to, const Project& project) const;
-    void stateAt(int row, double s, std::span<float> out) const;
-    /// Whether samples go on past their stopping depth, as in tracking.
-    bool overruns = false;
-};
-
-template <class Project>
-Polyline Paths::trace(int row, double from, double to, const Project& project) const {
-    const double end = overruns ? to : std::min(to, outcome.stops[row]);
-    Polyline line;
-    if (end < from)
-        return line;
-    std::vector<float> between(outcome.states.columns());
-    stateAt(row, from, between);
-    line.push_back(project(from, between));
-    for (int frame = 0; frame < count(depths); ++frame)
-        if (depths[frame] > from && depths[frame] < end)
-            line.push_back(project(depths[frame], state(row, frame)));
-    stateAt(row, end, between);
-    line.push_back(project(end, between));
-    return line;
-}
 
 /// The solves that the pictures of one model on one dataset share. Each is made when first asked for.
 class Survey {
@@ -79,9 +46,16 @@ public:
     const Paths& grid();
     static constexpr int gridPoints = 33;
     const Paths& probe(const std::optional<Probe>& probe);
+    /// The same for an image, with all pixels of its states.
+    const Paths& wholeProbe(const std::optional<Probe>& probe);
+    /// How many rows of each class (down) were taken for each class (across). It counts up to `most` held-out rows, or
+    /// training rows if none are held out.
+    const Grid<int>& confusion(int most);
+    bool holdsRowsOut() const { return holdsRowsOut_; }
     /// The depth that pictures reach: the span, the deepest stop, or for tracking three spans.
     double extent();
     /// The axes of a state with more than three entries; they fit the whole flow, and not one depth.
+    /// For images they are those in which the classes lie farthest apart at the end.
     const std::vector<Axis>& principalStateAxes();
 
     /// Solves any samples, with the model's own solver or another. The outcome lasts until the next solve.
@@ -92,7 +66,10 @@ public:
     Samples drawSamples(int rows);
 
 private:
+    void chooseRows();
+    std::vector<double> depthsUpTo(double reach) const;
     Paths follow(Samples samples, bool stepRecords = false);
+    Dataset rowOf(const std::optional<Probe>& probe) const;
 
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Dataset> dataset_;
@@ -103,11 +80,15 @@ private:
     std::vector<bool> heldOut_;
     std::vector<int> shownRows_;
     std::vector<int> pathRows_;
+    std::vector<int> scoredRows_;
+    bool holdsRowsOut_ = false;
+    std::map<int, Grid<int>> confusions_;
     std::optional<double> usualNfe_;
     std::optional<Outcome> shownOutcome_;
     std::optional<Paths> paths_;
     std::optional<Paths> grid_;
     std::optional<Paths> probePaths_;
+    std::optional<Paths> pooledProbe_;
     std::optional<Probe> probed_;
     std::vector<Axis> stateAxes_;
 };

@@ -44,8 +44,9 @@ Value Builder::fresh() {
     return {this, "t" + std::to_string(state_->names++)};
 }
 
-Value Builder::input(const std::string& name, int columns) {
-    declare(*state_->graph->add_input(), name, Type::Float, {-1, columns});
+Value Builder::input(const std::string& name, Integers shape) {
+    shape.insert(shape.begin(), -1);
+    declare(*state_->graph->add_input(), name, Type::Float, shape);
     return {this, name};
 }
 
@@ -80,8 +81,7 @@ Value Builder::integers(const Integers& values) {
     return initializer(Type::Int64, {static_cast<std::int64_t>(values.size())}, std::as_bytes(std::span(values)));
 }
 
-Value Builder::apply(const std::string& operation, const Values& inputs,
-                     const std::vector<std::pair<std::string, std::int64_t>>& attributes) {
+Value Builder::apply(const std::string& operation, const Values& inputs, const Attributes& attributes) {
     onnx::NodeProto& node = *state_->graph->add_node();
     node.set_op_type(operation);
     for (const Value& value : inputs)
@@ -89,8 +89,13 @@ Value Builder::apply(const std::string& operation, const Values& inputs,
     for (const auto& [name, value] : attributes) {
         onnx::AttributeProto& attribute = *node.add_attribute();
         attribute.set_name(name);
-        attribute.set_type(onnx::AttributeProto::INT);
-        attribute.set_i(value);
+        if (const auto* const list = std::get_if<Integers>(&value)) {
+            attribute.set_type(onnx::AttributeProto::INTS);
+            attribute.mutable_ints()->Add(list->begin(), list->end());
+        } else {
+            attribute.set_type(onnx::AttributeProto::INT);
+            attribute.set_i(std::get<std::int64_t>(value));
+        }
     }
     Value result = fresh();
     node.add_output(result.name);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 /// Builds ONNX graphs with ordinary arithmetic, and keeps protobuf out of sight.
@@ -21,6 +22,8 @@ struct Value {
 using Values = std::vector<Value>;
 using Integers = std::vector<std::int64_t>;
 
+using Attributes = std::vector<std::pair<std::string, std::variant<std::int64_t, Integers>>>;
+
 enum class Type { Float = 1, Int64 = 7, Bool = 9, Double = 11 };
 
 class Builder {
@@ -28,7 +31,8 @@ public:
     Builder();
     ~Builder();
 
-    Value input(const std::string& name, int columns);
+    /// `shape` is that of one sample.
+    Value input(const std::string& name, Integers shape);
     /// Finishes the graph, with `value` as its one output.
     std::string serialize(const Value& value, const std::string& name, int columns,
                           const std::vector<std::pair<std::string, std::string>>& metadata);
@@ -38,10 +42,11 @@ public:
     Value constant(double value);
     Value integers(const Integers& values);
 
-    Value apply(const std::string& operation, const Values& inputs,
-                const std::vector<std::pair<std::string, std::int64_t>>& attributes = {});
+    Value apply(const std::string& operation, const Values& inputs, const Attributes& attributes = {});
     Value cast(const Value& value, Type type) { return apply("Cast", {value}, {{"to", static_cast<int>(type)}}); }
     Value columns(const Value& value, int first, int end);
+    /// An extent of 0 stays as it is, and one of −1 takes the rest.
+    Value reshaped(const Value& value, const Integers& shape) { return apply("Reshape", {value, integers(shape)}); }
     Value joined(const Values& parts) { return apply("Concat", parts, {{"axis", 1}}); }
     /// [batch, 1]
     Value rowSums(const Value& value) { return apply("ReduceSum", {value, integers({1})}); }

@@ -1,7 +1,7 @@
 #include "core/export/model_export.h"
+#include "core/export/onnx_net.h"
 #include "core/export/onnx_solver.h"
 #include "core/io/json.h"
-#include "core/model/architecture.h"
 #include "core/model/curve.h"
 
 #include <numbers>
@@ -19,11 +19,13 @@ public:
 
     std::string serialize() {
         const Encoding& encoding = model_.encoding;
-        x_ = g_.input("x", settings_.inputs);
+        const ImageShape shape = settings_.imageShape();
+        x_ = settings_.takesImages()
+                 ? g_.reshaped(g_.input("x", {settings_.inputs, shape.height, shape.width}), {0, -1})
+                 : g_.input("x", {settings_.inputs});
         if (const Scaling& scaling = encoding.inputs; !scaling.mean.empty())
-            x_ = g_.cast((g_.cast(x_, Type::Double) - g_.constant(scaling.mean)) / g_.constant(scaling.scale),
-                         Type::Float);
-        Value y = readout(g_.columns(flow(), 0, parts_.stateSize));
+            x_ = g_.cast((g_.cast(x_, Type::Double) - perColumn(scaling.mean)) / perColumn(scaling.scale), Type::Float);
+        Value y = readout(g_.columns(flow(), 0, parts_.stateValues()));
         if (const Scaling& scaling = encoding.targets; !scaling.mean.empty())
             y = g_.cast(g_.cast(y, Type::Double) * g_.constant(scaling.scale) + g_.constant(scaling.mean), Type::Float);
         return g_.serialize(
@@ -32,32 +34,16 @@ public:
     }
 
 private:
-    Value activated(const Value& u) {
-        constexpr std::array operations{"Tanh", "Softplus", "Sigmoid", "Elu", "Relu"};
-        const Value result = g_.apply(operations[static_cast<int>(settings_.field.activation)], {u});
-        return settings_.field.activation == Activation::Silu ? u * result : result;
+    Value net(const Part& part, const Value& input) const { return applyNet(model_, part, input); }
+    /// The columns that so many inputs or entries of the state take.
+    int columnsOf(int entries) const { return entries * settings_.pixels(); }
+    /// A number for each input, as one for each column.
+    Value perColumn(const std::vector<double>& values) {
+        std::vector<double> repeated;
+        for (const double value : values)
+            repeated.insert(repeated.end(), settings_.pixels(), value);
+        return g_.constant(repeated);
     }
-
-    /// With `mix`, the sum of all sets of weights under those factors; without, the one set `set`.
-    Value net(const Part& part, Value h, int set = 0, const Values& mix = {}) {
-        for (const Net::Layer& layer : part.net->layers()) {
-            const Value in = &layer == part.net->layers().data() ? h : activated(h);
-            const auto affine = [&](int index) {
-                const auto values = std::span(model_.weights).subspan(part.offset + index * part.net->parameterCount());
-                return g_.apply("Gemm",
-                                {in,
-                                 g_.constant(values.subspan(layer.weights, layer.bias - layer.weights),
-                                             {layer.outputs, layer.inputs}),
-                                 g_.constant(values.subspan(layer.bias, layer.outputs), {layer.outputs})},
-                                {{"transB", 1}});
-            };
-            h = affine(set);
-            for (int j = 1; j < count(mix); ++j)
-                h = h + mix[j] * affine(j);
-        }
-        return h;
-    }
-
     Value readout(const Value& z) {
         return parts_.output.exists() ? net(parts_.output, z) : g_.columns(z, 0, settings_.outputs);
     }
@@ -110,17 +96,18 @@ private:
 
     /// The running terms are not outputs, but they are under error control and so shape the steps.
     Value slope(int segment, const Value& s, const Value& state) {
-        const Value z = g_.columns(state, 0, parts_.stateSize);
+        const Value z = g_.columns(state, 0, parts_.stateValues());
         Values inputs{z};
         if (settings_.dataControl)
             inputs.push_back(x_);
         if (settings_.variance.kind == VarianceKind::Concat)
-            inputs.push_back(s);
-        const Value f = net(parts_.field, g_.joined(inputs), segment,
-                            settings_.variance.kind == VarianceKind::Galerkin ? basisAt(s) : Values{});
+            inputs.push_back(g_.apply("Expand", {s, g_.integers({1, columnsOf(1)})}));
+        const Value f = applyNet(model_, parts_.field, g_.joined(inputs), segment,
+                                 settings_.variance.kind == VarianceKind::Galerkin ? basisAt(s) : Values{});
         Values rows{f};
-        if (const int n = settings_.positionSize(), k = settings_.higherOrderSize(); settings_.order.degree > 1)
-            rows = {g_.columns(z, n, n + k), g_.columns(f, k, n), g_.columns(z, n + k, parts_.stateSize),
+        if (const int n = columnsOf(settings_.positionSize()), k = columnsOf(settings_.higherOrderSize());
+            settings_.order.degree > 1)
+            rows = {g_.columns(z, n, n + k), g_.columns(f, k, n), g_.columns(z, n + k, parts_.stateValues()),
                     g_.columns(f, 0, k)};
         if (experiment_.task == Task::Tracking)
             rows.push_back(squaredNorm(readout(z) - curve(s)));
@@ -130,18 +117,18 @@ private:
     }
 
     Value flow() {
-        const int rows = parts_.stateSize + (experiment_.task == Task::Tracking ? 1 : 0) +
-                         (experiment_.training.kinetic > 0 ? 1 : 0);
+        const int rows = parts_.stateValues() + experiment_.runningTerms();
         const auto padded = [&](const Value& value, int zeros) {
             return g_.apply("Pad", {value, g_.integers({0, 0, 0, zeros})});
         };
-        Value state = padded(x_, parts_.input.exists() ? 0 : settings_.positionSize() - settings_.inputs);
+        Value state = padded(x_, parts_.input.exists() ? 0 : columnsOf(settings_.positionSize() - settings_.inputs));
         if (parts_.input.exists())
             state = settings_.augmentation.keepInput ? g_.joined({state, net(parts_.input, state)})
                                                      : net(parts_.input, state);
         if (parts_.start.exists())
             state = g_.joined({state, net(parts_.start, x_)});
-        state = padded(state, rows - (parts_.start.exists() ? parts_.stateSize : settings_.positionSize()));
+        state =
+            padded(state, rows - (parts_.start.exists() ? parts_.stateValues() : columnsOf(settings_.positionSize())));
 
         const double span = settings_.depth.span;
         const Value end = settings_.adaptiveDepth()

@@ -20,6 +20,8 @@ std::string literal(const Json& value) {
 std::string sizesOf(const Part& part) {
     std::vector<int> sizes;
     for (const Net::Layer& layer : part.net->layers()) {
+        if (layer.kind == Net::LayerKind::Norm)
+            continue;
         sizes.resize(std::max<size_t>(sizes.size(), 1), layer.inputs);
         sizes.push_back(layer.outputs);
     }
@@ -36,6 +38,7 @@ std::map<std::string, bool> featuresOf(const Model& model, const Architecture& p
         {"start_net", parts.start.exists()},
         {"depth_net", parts.depth.exists()},
         {"output_net", parts.output.exists()},
+        {"images", settings.takesImages()},
         {"higher_order", settings.order.degree > 1},
         {"data_control", settings.dataControl},
         {"mixed", settings.variance.kind == VarianceKind::Galerkin || settings.variance.kind == VarianceKind::Stacked},
@@ -77,12 +80,17 @@ std::map<std::string, std::string> valuesOf(const Model& model, const Architectu
         {"SEGMENTS", literal(settings.segments())},
         {"SETS", literal(parts.field.sets)},
         {"OUTPUTS", literal(settings.outputs)},
-        {"POSITIONS", literal(settings.positionSize())},
-        {"STATES", literal(parts.stateSize)},
-        {"ROWS",
-         literal(parts.stateSize + (experiment.task == Task::Density || experiment.task == Task::Tracking ? 1 : 0) +
-                 (experiment.training.kinetic > 0 ? 1 : 0))},
-        {"HIGHER", literal(settings.higherOrderSize())},
+        {"POSITIONS", literal(settings.positionSize() * settings.pixels())},
+        {"STATES", literal(parts.stateValues())},
+        {"CHANNELS", literal(parts.stateSize)},
+        {"HEIGHT", literal(settings.imageShape().height)},
+        {"WIDTH", literal(settings.imageShape().width)},
+        {"POOL", literal(poolSide)},
+        {"LIFT", settings.takesImages() ? "Lift" : "Net"},
+        {"FIELD", settings.takesImages() ? "Field" : "Net"},
+        {"HEAD", settings.takesImages() ? "Head" : "Net"},
+        {"ROWS", literal(parts.stateValues() + experiment.runningTerms())},
+        {"HIGHER", literal(settings.higherOrderSize() * settings.pixels())},
         {"KINETIC", literal(experiment.training.kinetic)},
         {"METHOD", literal(experiment.solver.method == Method::Bosh3 ? "bosh3" : "dopri5")},
         {"RTOL", literal(experiment.solver.rtol)},

@@ -15,9 +15,10 @@ static_assert(std::endian::native == std::endian::little, "values are copied as 
 constexpr size_t lengthBytes = sizeof(std::uint64_t);
 
 template <class T>
-constexpr std::string_view typeName = std::is_integral_v<T> ? "I32"
-                                      : sizeof(T) == 4      ? "F32"
-                                                            : "F64";
+constexpr std::string_view typeName = sizeof(T) == 1          ? "U8"
+                                      : std::is_integral_v<T> ? "I32"
+                                      : sizeof(T) == 4        ? "F32"
+                                                              : "F64";
 
 Tensor parseTensor(const std::string& name, const Json& entry, std::string_view data, size_t& claimed) {
     Tensor tensor{entry.at("dtype"), entry.at("shape"), {}};
@@ -57,6 +58,8 @@ std::vector<T> Tensor::values(std::string_view name) const {
 template Tensor Tensor::of(std::span<const float>, std::vector<std::int64_t>);
 template Tensor Tensor::of(std::span<const double>, std::vector<std::int64_t>);
 template Tensor Tensor::of(std::span<const int>, std::vector<std::int64_t>);
+template Tensor Tensor::of(std::span<const std::uint8_t>, std::vector<std::int64_t>);
+template std::vector<std::uint8_t> Tensor::values(std::string_view) const;
 template std::vector<float> Tensor::values(std::string_view) const;
 template std::vector<double> Tensor::values(std::string_view) const;
 template std::vector<int> Tensor::values(std::string_view) const;

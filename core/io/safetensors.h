@@ -9,7 +9,7 @@
 namespace odescope {
 
 struct Tensor {
-    std::string type; ///< F32, F64 or I32
+    std::string type; ///< F32, F64, I32 or U8
     std::vector<std::int64_t> shape;
     std::string bytes;
 

@@ -35,9 +35,8 @@ Source openUnchanged(const std::string& name) {
                              nearest(name, std::vector<std::string_view>(presets.begin(), presets.end())));
     }
     if (isImageSet(name)) {
-        Experiment experiment = *findPreset("fashion-input-layer");
-        experiment.description.clear();
-        experiment.data = {.file = name};
+        Experiment experiment = usualImageExperiment();
+        experiment.data.file = name;
         return {experiment, {}};
     }
     if (extension == ".json")
@@ -77,6 +76,13 @@ void requireSameStructure(const Model& model, const Experiment& changed) {
 }
 
 } // namespace
+
+Experiment usualImageExperiment() {
+    Experiment experiment = *findPreset("fashion-input-layer");
+    experiment.description.clear();
+    experiment.data = {};
+    return experiment;
+}
 
 double weightDecayFor(const Dataset& table) {
     const double decay = 0.5 * (table.inputs.columns() - 2) / std::max(table.size(), 1);

@@ -18,6 +18,9 @@ Source openSource(const std::string& name, const Names& assignments = {});
 /// The same for a model that is already in memory.
 Model withAssignments(Model model, const Names& assignments);
 
+/// How images are trained if nothing else is said. It names no data.
+Experiment usualImageExperiment();
+
 /// A table with many columns and few rows leaves the field free to learn its noise, unless it is held back.
 double weightDecayFor(const Dataset& table);
 

@@ -128,6 +128,8 @@ Grid<double> gatherColumns(const Table& table, const Names& names) {
 }
 
 std::string datasetCsv(const Dataset& dataset) {
+    if (dataset.images)
+        throw InputError("The data is images, and only a table can be written as CSV.");
     CsvWriter csv;
     csv.texts(dataset.names.inputs).texts(dataset.names.targets).endRow();
     for (int row = 0; row < dataset.size(); ++row) {

@@ -28,7 +28,7 @@ Spectra spectraFor(const Convolution& convolution) {
 void multiply(kernels::Matrix matrix, const Spectrum& from, const Spectrum& to) {
     for (int entry = 0; entry < PixelLayout::patchSize; ++entry, matrix.values += matrix.rows * matrix.columns)
         for (int strip = 0; strip < from.strips; ++strip)
-            kernels::affine(matrix, nullptr, from.at(entry, strip), to.at(entry, strip));
+            kernels::affine(matrix, nullptr, from.at(entry, strip), to.at(entry, strip), from.channelRows());
 }
 
 } // namespace
@@ -56,7 +56,8 @@ void Convolution::addGradient(const Lanes* in, const Lanes* outBar, float* gradi
         pairs.clear();
         for (int strip = 0; strip < layout.strips(); ++strip)
             pairs.push_back({spectra.out.at(entry, strip), spectra.in.at(entry, strip)});
-        kernels::addOuterProducts(pairs, outputs, inputs, gradient + entry * outputs * inputs);
+        kernels::addOuterProducts(pairs, outputs, inputs, gradient + entry * outputs * inputs,
+                                  spectra.in.channelRows());
     }
 }
 

@@ -87,20 +87,19 @@ HWY_INLINE void transformSquare(const Read& read, const Write& write) {
 struct Spot {
     int block;
     float* entries;
-    ptrdiff_t entryStride;
 
-    HWY_INLINE Vector load(int entry) const { return Load(tag, entries + entry * entryStride); }
-    HWY_INLINE void store(int entry, Vector value) const { Store(value, tag, entries + entry * entryStride); }
+    HWY_INLINE Vector load(int entry) const { return Load(tag, entries + entry * laneCount); }
+    HWY_INLINE void store(int entry, Vector value) const { Store(value, tag, entries + entry * laneCount); }
 };
 
 template <class Visit>
 HWY_INLINE void forEachSpot(const Spectrum& spectrum, int channel, const Visit& visit) {
-    const ptrdiff_t entryStride = spectrum.entryRows() * laneCount;
+
     for (int strip = 0; strip < spectrum.strips; ++strip) {
-        float* const row = spectrum.at(0, strip)[channel].data();
+        float* const row = spectrum.at(0, strip)[channel * spectrum.channelRows()].data();
         HWY_UNROLL(1)
         for (int l = 0; l < laneCount; l += width)
-            visit(Spot{strip * laneCount + l, row + l, entryStride});
+            visit(Spot{strip * laneCount + l, row + l});
     }
 }
 
@@ -108,7 +107,7 @@ constexpr bool onBorder(int entry) {
     return entry / patchSide % (patchSide - 1) == 0 || entry % patchSide % (patchSide - 1) == 0;
 }
 
-void transformPatches(const PixelLayout& layout, const Lanes* planes, const Spectrum& out) {
+HWY_FLATTEN void transformPatches(const PixelLayout& layout, const Lanes* planes, const Spectrum& out) {
     const ptrdiff_t run = layout.strips() * laneCount;
     const float* const inside = layout.insidePatches()->data();
     for (int c = 0; c < out.channels; ++c) {
@@ -124,7 +123,7 @@ void transformPatches(const PixelLayout& layout, const Lanes* planes, const Spec
     }
 }
 
-void transformPatchesBack(const PixelLayout& layout, const Spectrum& in, Lanes* planes, Lanes* borders) {
+HWY_FLATTEN void transformPatchesBack(const PixelLayout& layout, const Spectrum& in, Lanes* planes, Lanes* borders) {
     const ptrdiff_t run = layout.strips() * laneCount;
     const float* const inside = layout.insidePatches()->data();
     for (int c = 0; c < in.channels; ++c) {
@@ -149,7 +148,7 @@ void transformPatchesBack(const PixelLayout& layout, const Spectrum& in, Lanes* 
     }
 }
 
-void formBlocks(const PixelLayout& layout, const Spectrum& in, Lanes* planes) {
+HWY_FLATTEN void formBlocks(const PixelLayout& layout, const Spectrum& in, Lanes* planes) {
     const ptrdiff_t run = layout.strips() * laneCount;
     for (int c = 0; c < in.channels; ++c) {
         float* const plane = planes[c * layout.rows()].data();
@@ -162,7 +161,7 @@ void formBlocks(const PixelLayout& layout, const Spectrum& in, Lanes* planes) {
     }
 }
 
-void formBlocksBack(const PixelLayout& layout, const Lanes* planes, const Spectrum& out) {
+HWY_FLATTEN void formBlocksBack(const PixelLayout& layout, const Lanes* planes, const Spectrum& out) {
     const ptrdiff_t run = layout.strips() * laneCount;
     for (int c = 0; c < out.channels; ++c) {
         const float* const plane = planes[c * layout.rows()].data();

@@ -6,16 +6,17 @@
 /// the multiplications. After Lavin and Gray, 2016.
 namespace odescope::kernels {
 
-/// Transformed patches or blocks of several channels. For each entry and strip, the channels' rows follow each other.
+/// Transformed patches or blocks of several channels, as rows [channel][strip][entry].
 struct Spectrum {
     Lanes* rows;
     int channels;
     int strips;
 
-    /// With a spare row, so that the entries of one patch fall into different cache sets.
-    int entryRows() const { return strips * channels + 1; }
-    int size() const { return PixelLayout::patchSize * entryRows(); }
-    Lanes* at(int entry, int strip) const { return rows + entry * entryRows() + strip * channels; }
+    /// With a spare row, so that the channels of one entry fall into different cache sets.
+    int channelRows() const { return strips * PixelLayout::patchSize + 1; }
+    int size() const { return channels * channelRows(); }
+    /// In the first channel.
+    Lanes* at(int entry, int strip) const { return rows + strip * PixelLayout::patchSize + entry; }
 };
 
 /// From [filters][3][3] to [36][filters], and its transpose.

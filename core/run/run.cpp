@@ -47,7 +47,7 @@ public:
 private:
     std::optional<Orders> awaitOrders(const std::stop_token& closing) {
         std::unique_lock lock(run_.mutex_);
-        run_.busy_ = false;
+        run_.busy_ = run_.yields_ = false;
         Orders& orders = run_.orders_;
         const auto urgent = [&] {
             return orders.change || orders.singleSteps > 0 || (!orders.playing && orders.unmeasured);
@@ -97,8 +97,8 @@ private:
         } else if (steps) {
             step();
         }
-        if (orders.unmeasured)
-            measure();
+        if (const int every = trainer_.model().experiment.training.steps; orders.unmeasured)
+            measure(trainer_.steps() > 0 && every > 0 && trainer_.steps() % every == 0);
         if (orders.change || orders.unmeasured)
             publish(true);
     }
@@ -123,17 +123,28 @@ private:
         const bool cheap = count(trainer_.data().split.test) <= 4 * trainer_.model().experiment.training.batch;
         if (row.step % stepsBetweenTests == 0 &&
             ((cheap && !trainer_.data().split.test.empty()) || Clock::now() >= nextTest_))
-            measure();
+            measure(false);
         if (wanted || Clock::now() - lastPublished_ >= publishInterval)
             publish(wanted);
     }
 
-    void measure() {
+    /// Scores the watched rows, or at the `end` of training all that are held out.
+    void measure(bool end) {
         const Split& split = trainer_.data().split;
+        const Split& watched = trainer_.data().watched;
+        const bool lengthy = end && split.test.size() > watched.test.size();
         const auto start = Clock::now();
-        const Report report = trainer_.evaluate(split.test.empty() ? split.train : split.test, stop_);
-        nextTest_ = Clock::now() + trainingToTesting * (Clock::now() - start);
-        test_ = report.failure ? Score{} : report.score;
+        if (lengthy) {
+            publish(true);
+            run_.order([&](Orders&) { run_.yields_ = true; });
+        }
+        const Report report = trainer_.evaluate(split.test.empty() ? watched.train
+                                                : lengthy          ? split.test
+                                                                   : watched.test,
+                                                stop_);
+        nextTest_ = lengthy ? start : Clock::now() + trainingToTesting * (Clock::now() - start);
+        if (report.failure != SolveStatus::Cancelled)
+            test_ = report.failure ? Score{} : report.score;
         if (report.failure) {
             fail(*report.failure);
         } else if (!split.test.empty()) {
@@ -197,6 +208,8 @@ template <class Edit>
 void Run::order(const Edit& edit) {
     const std::lock_guard lock(mutex_);
     edit(orders_);
+    if (yields_ && (orders_.playing || orders_.singleSteps > 0 || orders_.change))
+        interrupt_.request_stop();
     wake_.notify_one();
 }
 

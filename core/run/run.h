@@ -65,6 +65,7 @@ private:
     Orders orders_;
     std::stop_source interrupt_;
     bool busy_ = false;
+    bool yields_ = false; ///< the work under way is long, and gives way to any order
     std::string problem_;
     History history_;
     SharedSnapshot latest_;

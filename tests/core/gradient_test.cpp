@@ -13,6 +13,9 @@ using namespace odescope;
 
 namespace {
 
+constexpr int tableSeeds = 200;
+constexpr int imageSeeds = 60;
+
 template <class Enum>
 Enum anyOf(Random& random, int choices) {
     return static_cast<Enum>(random.below(choices));
@@ -68,11 +71,32 @@ Experiment drawExperiment(Random& random) {
     return e;
 }
 
-Model drawModel(Random& random) {
+/// The same axes on small images. A few are large enough for a plane to take several strips.
+Experiment drawImageExperiment(Random& random) {
+    Experiment e = drawExperiment(random);
+    const bool large = !e.solver.adaptive() && e.solver.steps < 3 && random.below(2) == 1;
+    e.model.field.kind = FieldKind::Conv;
+    e.model.imageSize = {(large ? 21 : 3) + random.below(5), (large ? 23 : 2) + random.below(7)};
+    // With so many units some always lie at a kink.
+    if (e.model.field.activation == Activation::Relu)
+        e.model.field.activation = Activation::Softplus;
+    // Equal steps do not follow the sharp turn of a channel that starts at zero, so the adjoint would be of another
+    // flow.
+    if (e.training.gradient == GradientMethod::Adjoint && !e.solver.adaptive()) {
+        e.model.augmentation.kind = AugmentationKind::InputLayer;
+        e.model.order.learnedStart = true;
+    }
+    e.training.kinetic /= e.model.pixels();
+    return e;
+}
+
+Model drawModel(Random& random, bool images) {
     Model model;
     do
-        model.experiment = drawExperiment(random);
+        model.experiment = images ? drawImageExperiment(random) : drawExperiment(random);
     while (refusalOf(model.experiment));
+    if (const size_t channels = model.experiment.model.inputs; images)
+        model.encoding.inputs = {std::vector(channels, 0.4), std::vector(channels, 0.3)};
     model.weights = initialWeights(model.experiment);
     for (float& weight : model.weights)
         weight += static_cast<float>(0.15 * random.normal());
@@ -84,6 +108,11 @@ Samples drawSamples(Random& random, const ModelSettings& model, int rows) {
     for (Grid<float>* grid : {&samples.inputs, &samples.targets})
         std::ranges::generate(grid->values(), [&] { return static_cast<float>(random.normal()); });
     std::ranges::generate(samples.labels, [&] { return random.below(model.outputs); });
+    if (model.takesImages()) {
+        Images images{model.imageShape(), {rows, model.inputs * model.pixels()}};
+        std::ranges::generate(images.bytes.values(), [&] { return random.below(256); });
+        return {{}, {}, samples.labels, std::make_shared<Images>(images)};
+    }
     return samples;
 }
 
@@ -96,7 +125,7 @@ class GradientTest : public QObject {
 private slots:
     void matchesFiniteDifferences_data() {
         QTest::addColumn<int>("seed");
-        for (int seed = 0; seed < 200; ++seed)
+        for (int seed = 0; seed < tableSeeds + imageSeeds; ++seed)
             QTest::addRow("%d", seed) << seed;
     }
 
@@ -104,10 +133,13 @@ private slots:
         QFETCH(int, seed);
         Random random(seed);
         useSimdTarget(simdTargets()[seed % simdTargets().size()]);
-        const Model model = drawModel(random);
+        const bool images = seed >= tableSeeds;
+        const Model model = drawModel(random, images);
         const Experiment& experiment = model.experiment;
-        const Samples samples =
-            drawSamples(random, experiment.model, seed % 5 == 0 ? 33 + 2 * random.below(4) : 1 + 2 * random.below(3));
+        const Samples samples = drawSamples(random, experiment.model,
+                                            images          ? 2
+                                            : seed % 5 == 0 ? 33 + 2 * random.below(4)
+                                                            : 1 + 2 * random.below(3));
         // Some runs have room for the activations of only a step or two, or of none.
         solver_.tapeBytes = size_t{1} << (seed % 3 == 0 ? 12 + random.below(6) : 26);
         const Outcome& outcome = solver_.solve(model, samples, {.gradient = Gradient::OfLoss});
@@ -121,8 +153,6 @@ private slots:
 
         const Architecture architecture(experiment);
         for (const Part* part : architecture.parts()) {
-            if (!part->exists())
-                continue;
             constexpr double nudge = 1e-6;
             std::vector<double> up = weights;
             std::vector<double> down = weights;

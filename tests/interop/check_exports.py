@@ -6,6 +6,7 @@ import csv
 import importlib.util
 import io
 import json
+import struct
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,9 @@ class Subject:
         spec = importlib.util.spec_from_file_location("exported", self.folder / "exported.py")
         self.module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self.module)
+        self.read(table)
+
+    def read(self, table):
         rows = list(csv.DictReader(table.open(encoding="utf-8")))
         self.x = torch.tensor([[float(row[name]) for name in self.module.COLUMNS] for row in rows])
         self.answers = ()
@@ -90,6 +94,29 @@ class Subject:
         check(f"{self.name}, NFE {self.nfe} against torchdiffeq's {len(calls)}, in steps", abs(self.nfe - len(calls)) / 6, 2)
 
 
+class ImageSubject(Subject):
+    """The same for a briefly trained model of random images, which are written as IDX files or a CIFAR-10 batch."""
+
+    def __init__(self, folder, shape, *settings):
+        folder = Path(tempfile.mkdtemp(dir=folder))
+        pixels = np.random.default_rng(1).integers(0, 256, (9, *shape), dtype=np.uint8) // np.arange(1, shape[0] + 1, dtype=np.uint8)[:, None, None]
+        labels = np.arange(9, dtype=np.uint8) % 3
+        self.x, self.answers = torch.tensor(pixels) / 255, (torch.tensor(labels).long(),)
+        if shape[0] == 1:
+            data = folder / "images-idx3-ubyte"
+            data.write_bytes(struct.pack(">4I", 0x803, 9, *shape[1:]) + pixels.tobytes())
+            (folder / "labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, 9) + labels.tobytes())
+        else:
+            data = folder / "data_batch_1.bin"
+            data.write_bytes(np.column_stack([labels, pixels.reshape(9, -1)]).tobytes())
+        settings = ("training.steps=4", "model.field.hidden=[5,3]", "model.augmentation.dims=2", *settings)
+        odescope("train", data, "--out", folder, *[word for setting in settings for word in ("--set", setting)])
+        super().__init__(f"images {shape} {' '.join(settings[3:])}", folder / "model.safetensors", data, folder)
+
+    def read(self, table):
+        pass
+
+
 def trained(folder, name, header, rows, *settings):
     table = folder / f"{name}.csv"
     with table.open("w", encoding="utf-8", newline="") as file:
@@ -112,6 +139,13 @@ with tempfile.TemporaryDirectory() as scratch:
     subjects += [trained(scratch, "scaled", ["a", "b", "price"], [[*p, 3 * p[0] + 0.5] for p in points]),
                  trained(scratch, "names", ["50% a", "b\\", "label"], [[*p, AWKWARD_NAMES[i % 5]] for i, p in enumerate(points)]),
                  trained(scratch, "scaled-density", ["x0", "x1"], points)]
+    tight = ("solver.method=dopri5", "solver.rtol=1e-6", "solver.atol=1e-6")
+    subjects += [ImageSubject(scratch, (1, 28, 28), "model.augmentation.dims=15", "model.field.hidden=[16,16]"),
+                 ImageSubject(scratch, (3, 32, 32), "model.augmentation.kind=zero", "model.data_control=true", "model.depth_variance.kind=concat"),
+                 ImageSubject(scratch, (1, 9, 14), "model.augmentation.kind=none", "model.field.hidden=[]", "model.depth_variance.kind=stacked"),
+                 ImageSubject(scratch, (1, 7, 5), "model.order.degree=2", "model.order.learned_start=true", "training.kinetic=0.01", *tight),
+                 ImageSubject(scratch, (1, 6, 6), "model.depth_variance.kind=galerkin", "model.depth.kind=adaptive", "model.data_control=true",
+                              "model.augmentation.hidden=[4]", "model.augmentation.keep_input=true", "model.output.hidden=[7]")]
     for subject in subjects:
         subject.check_pytorch()
         subject.check_onnx()
@@ -120,6 +154,8 @@ with tempfile.TemporaryDirectory() as scratch:
     for case in CASES:
         Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3").check_onnx()
         Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.control=batch").check_nfe()
+    ImageSubject(scratch, (1, 10, 13), "solver.method=dopri5", "solver.control=batch").check_nfe()
+    ImageSubject(scratch, (1, 10, 13), "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3").check_onnx()
 
 print(f"interop: {sum(results)} passed, {len(results) - sum(results)} failed")
 sys.exit(not all(results))

@@ -2,6 +2,7 @@
 
 #include "core/model/architecture.h"
 #include "core/model/curve.h"
+#include "tests/support/reference_layer.h"
 
 #include <cmath>
 #include <numbers>
@@ -33,7 +34,7 @@ class OneSample {
 public:
     OneSample(const Model& model, const Architecture& architecture, const Vector& weights, Vector x, int label)
         : experiment_(model.experiment), model_(experiment_.model), parts_(architecture), weights_(weights),
-          x_(std::move(x)), label_(label), size_(model_.stateSize()) {}
+          x_(std::move(x)), label_(label), pixels_(model_.pixels()), size_(model_.stateSize() * pixels_) {}
 
     double loss(std::span<const float> target, bool converged) const {
         const double span = model_.depth.span;
@@ -41,7 +42,11 @@ public:
             model_.adaptiveDepth() ? span * std::log1p(std::exp(net(parts_.depth, x_)[0])) / std::numbers::ln2 : span;
         Vector state = joined(start(), {0, 0, 0});
         const int segments = model_.segments();
-        const int steps = converged ? 48 : experiment_.solver.steps;
+        // A norm makes a channel that starts at zero turn sharply, so converged solves of images start with short
+        // steps.
+        const bool graded = converged && model_.takesImages();
+        const int steps = graded ? 150 : converged ? 48 : experiment_.solver.steps;
+        const auto share = [&](int i) { return std::pow(static_cast<double>(i) / steps, graded ? 3 : 1); };
         for (int segment = 0; segment < segments && span * segment / segments < end; ++segment) {
             const double from = span * segment / segments;
             const double to = segment + 1 == segments ? end : std::min(end, span * (segment + 1) / segments);
@@ -49,28 +54,25 @@ public:
             const double kink = converged ? std::clamp(span, from, to) : to;
             for (const auto& [a, b] : {std::pair(from, kink), std::pair(kink, to)})
                 for (int i = 0; i < steps && a < b; ++i)
-                    state = step(converged ? Method::Rk4 : experiment_.solver.method, segment, a + (b - a) * i / steps,
-                                 (b - a) / steps, state);
+                    state = step(converged ? Method::Rk4 : experiment_.solver.method, segment, a + (b - a) * share(i),
+                                 (b - a) * (share(i + 1) - share(i)), state);
         }
         return terminalLoss(state, target, end) + experiment_.training.kinetic * state[size_ + 2];
     }
 
 private:
     Vector net(const Part& part, Vector values, const Vector& mix = {1}) const {
+        if (!part.exists())
+            return values;
+        const int size = part.net->parameterCount();
+        Vector mixed(size);
+        for (int j = 0; j < count(mix); ++j)
+            for (int i = 0; i < size && mix[j] != 0; ++i)
+                mixed[i] += mix[j] * weights_[part.offset + j * size + i];
         for (const Net::Layer& layer : part.net->layers()) {
-            Vector next(layer.outputs);
-            for (int j = 0; j < count(mix); ++j) {
-                const double* set = &weights_[part.offset + j * part.net->parameterCount()];
-                for (int o = 0; o < layer.outputs && mix[j] != 0; ++o) {
-                    next[o] += mix[j] * set[layer.bias + o];
-                    for (int i = 0; i < layer.inputs; ++i)
-                        next[o] += mix[j] * set[layer.weights + o * layer.inputs + i] * values[i];
-                }
-            }
-            if (&layer != &part.net->layers().back())
-                for (double& value : next)
-                    value = activated(model_.field.activation, value);
-            values = next;
+            values = referenceLayer(layer, mixed, values, model_.imageShape());
+            for (double& value : values)
+                value = layer.activated ? activated(model_.field.activation, value) : value;
         }
         return values;
     }
@@ -79,7 +81,7 @@ private:
         Vector q = x_;
         if (parts_.input.exists())
             q = joined(model_.augmentation.keepInput ? x_ : Vector{}, net(parts_.input, x_));
-        q.resize(model_.positionSize());
+        q.resize(model_.positionSize() * pixels_);
         if (parts_.start.exists())
             q = joined(q, net(parts_.start, x_));
         q.resize(size_);
@@ -93,7 +95,7 @@ private:
         if (model_.dataControl)
             z = joined(z, experiment_.task == Task::Density ? oneHot : x_);
         if (model_.variance.kind == VarianceKind::Concat)
-            z.push_back(s);
+            z.insert(z.end(), pixels_, s);
         Vector mix(parts_.field.sets);
         mix[segment] = 1;
         const double u = s / model_.depth.span;
@@ -116,7 +118,7 @@ private:
         const Vector f = field(segment, s, state);
         Vector result = f;
         result.resize(state.size());
-        const int k = model_.higherOrderSize();
+        const int k = model_.higherOrderSize() * pixels_;
         for (int level = 0; model_.order.degree > 1 && level < model_.order.degree; ++level)
             for (int i = 0; i < k; ++i)
                 result[level == 0 ? i : count(f) + (level - 1) * k + i] =
@@ -170,6 +172,7 @@ private:
     const Vector& weights_;
     Vector x_;
     int label_;
+    int pixels_;
     int size_;
 };
 
@@ -179,9 +182,12 @@ double referenceLoss(const Model& model, const std::vector<double>& weights, con
     const Architecture architecture(model.experiment);
     double sum = 0;
     for (int row = 0; row < samples.size(); ++row) {
-        const std::span<const float> x = samples.inputs.row(row);
-        sum += OneSample(model, architecture, weights, {x.begin(), x.end()}, samples.labels[row])
-                   .loss(samples.targets.row(row), converged);
+        Vector x(samples.inputs.row(row).begin(), samples.inputs.row(row).end());
+        for (int i = 0; samples.images && i < samples.images->bytes.columns(); ++i)
+            x.push_back(model.encoding.inputs.encode(i / samples.images->shape.pixels(),
+                                                     samples.images->bytes(row, i) / 255.0));
+        sum +=
+            OneSample(model, architecture, weights, x, samples.labels[row]).loss(samples.targets.row(row), converged);
     }
     return sum / samples.size();
 }

@@ -48,7 +48,7 @@ SharedSnapshot Document::snapshotOf(const RunEntry& entry) const {
 Stage Document::stage(const Theme& theme, bool withMetrics) const {
     Stage stage{.depth = depth_, .probe = probe_, .theme = theme};
     for (const RunEntry* entry : runs_.active()) {
-        const SharedSnapshot shown = snapshotOf(*entry);
+        const SharedSnapshot shown = viewedStep_ ? snapshotOf(*entry) : entry->pictured;
         stage.subjects.push_back({runs_.nameOf(*entry), entry->colour, shown,
                                   viewedStep_ ? shown->dataset : entry->setup.dataset,
                                   withMetrics ? entry->run->metrics() : Metrics{}});
@@ -119,7 +119,8 @@ void Document::chooseGenerator(Generator generator) {
         const State before = state();
         const Setup next = withGenerator(setup(), generator);
         // A model that is training takes the new data as it comes; one that rests makes way for a fresh start.
-        if (playing() || runs_.active().size() > 1)
+        if ((playing() && next.experiment.model.takesImages() == experiment().model.takesImages()) ||
+            runs_.active().size() > 1)
             runs_.change(next);
         else
             runs_.start(next);
@@ -161,15 +162,7 @@ void Document::manageRuns(const std::function<void(RunSet&)>& change) {
 
 void Document::compareUsualFour() {
     attempt([&] {
-        Setup plain = setup();
-        plain.experiment.model.augmentation = {};
-        plain.experiment.model.order = {};
-        plain = fitted(plain.experiment, plain.dataset);
-        const Setting& kind = settingFor("model.augmentation.kind");
-        const Setup lifted = withSetting(plain, settingFor("model.augmentation.dims"), std::int64_t{3});
-        const std::array four{plain, withSetting(plain, kind, std::string("zero")),
-                              withSetting(lifted, kind, std::string("input_layer")),
-                              withSetting(plain, settingFor("model.order.degree"), std::int64_t{2})};
+        const std::array four = usualFour(setup());
         for (const Setup& each : four)
             runs_.start(each, {}, &each != four.data());
         runs_.setPlaying(true);

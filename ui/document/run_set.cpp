@@ -7,16 +7,30 @@
 namespace odescope {
 namespace {
 
-/// The pictures and the window need a core too.
-int trainingThreads() {
-    return std::clamp(availableCores() - 1, 1, 8);
+/// The pictures of images are dear, so while training they are renewed only after so many of its seconds.
+constexpr double imagePictureSeconds = 3;
+
+/// The pictures and the window need a core too, unless they are seldom renewed.
+int trainingThreads(const Setup& setup) {
+    return setup.dataset->images ? availableCores() : std::clamp(availableCores() - 1, 1, 8);
+}
+
+void note(RunEntry& entry, Run::Status status) {
+    const Snapshot& latest = *status.latest;
+    const bool holds = entry.pictured && status.playing && latest.dataset->images &&
+                       latest.model.experiment == entry.pictured->model.experiment &&
+                       latest.seconds - entry.pictured->seconds < std::min(imagePictureSeconds, latest.seconds / 2);
+    if (!holds)
+        entry.pictured = status.latest;
+    entry.status = std::move(status);
 }
 
 /// `other` with the data of `after`, and the changes from `before` that are not about the model.
 Setup following(const Setup& other, const Setup& before, const Setup& after) {
     Experiment experiment = other.experiment;
     for (const Setting& setting : schema())
-        if ((!setting.key.starts_with("model.") || after.experiment.task != before.experiment.task) &&
+        if ((!setting.key.starts_with("model.") || after.experiment.task != before.experiment.task ||
+             after.experiment.model.takesImages() != before.experiment.model.takesImages()) &&
             setting.get(before.experiment) != setting.get(after.experiment))
             setting.store(experiment, setting.get(after.experiment));
     experiment.data = after.experiment.data;
@@ -79,11 +93,11 @@ bool RunSet::settled() const {
 void RunSet::launch(RunEntry& entry, std::optional<History> history) const {
     const Setup& setup = entry.setup;
 
-    entry.run = history ? std::make_unique<Run>(endingIn(std::move(*history), setup), trainingThreads())
+    entry.run = history ? std::make_unique<Run>(endingIn(std::move(*history), setup), trainingThreads(setup))
                         : std::make_unique<Run>(createModel(setup.experiment, *setup.dataset), setup.dataset,
-                                                trainingThreads());
+                                                trainingThreads(setup));
     entry.run->setSpeed(speed_);
-    entry.status = entry.run->status();
+    note(entry, entry.run->status());
 }
 
 int RunSet::freeColour() const {
@@ -176,7 +190,8 @@ void RunSet::setActive(int id, bool isActive) {
         if (count(active()) >= mostActive)
             throw InputError("At most {} runs can be side by side.", mostActive);
         if (changed.setup.dataset->names != shown.dataset->names ||
-            changed.setup.experiment.task != shown.experiment.task)
+            changed.setup.experiment.task != shown.experiment.task ||
+            changed.setup.experiment.model.imageSize != shown.experiment.model.imageSize)
             throw InputError(
                 "That run was made for another task or other columns, so it cannot be shown beside this one.");
         changed.colour = freeColour();
@@ -248,7 +263,7 @@ bool RunSet::poll() {
     for (RunEntry& each : entries_) {
         Run::Status status = each.run->status();
         changed |= status != each.status;
-        each.status = std::move(status);
+        note(each, std::move(status));
     }
     return changed;
 }

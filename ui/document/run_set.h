@@ -16,7 +16,8 @@ struct RunEntry {
     /// Its first weights came from a file or another run, so it is worth keeping even before it has trained.
     bool inherited = false;
     std::unique_ptr<Run> run;
-    Run::Status status; ///< as last polled
+    Run::Status status;      ///< as last polled
+    SharedSnapshot pictured; ///< what the views show: the latest, or of images a recent one
 };
 
 /// The runs of a document: the selected one, those that train beside it, and earlier ones kept for comparison.

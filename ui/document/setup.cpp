@@ -2,9 +2,12 @@
 
 #include "core/base/errors.h"
 #include "core/config/refusal.h"
-#include "core/data/generators.h"
+
+#include "core/io/image_set.h"
+#include "core/io/source.h"
 #include "core/model/architecture.h"
 #include "core/model/model.h"
+#include "core/study/study.h"
 
 #include <QCoreApplication>
 
@@ -13,6 +16,8 @@ namespace {
 
 Experiment resized(Experiment experiment, const Dataset& dataset) {
     experiment.model.inputs = experiment.model.outputs = 0;
+    experiment.model.imageSize.clear();
+    experiment.model.field.kind = dataset.images ? FieldKind::Conv : FieldKind::Mlp;
     return fittedTo(dataset, experiment);
 }
 
@@ -47,8 +52,9 @@ Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset) {
 
 Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value) {
     const Experiment experiment = edited(setup, setting, value);
-    if (experiment.data.generator != Generator::None && (setting.effect == Effect::NewData || setting.key == "seed"))
-        return fitted(experiment, std::make_shared<Dataset>(generate(experiment.data, experiment.seed)));
+    const bool redraws = setting.key == "seed" && !experiment.model.takesImages();
+    if (experiment.data.generator != Generator::None && (setting.effect == Effect::NewData || redraws))
+        return fitted(experiment, std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed)));
     return {experiment, setup.dataset};
 }
 
@@ -61,16 +67,27 @@ QString objectionTo(const Setup& setup, const Setting& setting, const SettingVal
     }
 }
 
+Experiment suitedTo(bool images, const Experiment& experiment) {
+    if (images == experiment.model.takesImages())
+        return experiment;
+    Experiment usual = images ? usualImageExperiment() : Experiment();
+    usual.seed = experiment.seed;
+    return usual;
+}
+
 Setup withGenerator(const Setup& setup, Generator generator) {
-    Experiment experiment = setup.experiment;
+    const bool images = generator == Generator::FashionMnist;
+    Experiment experiment = suitedTo(images, setup.experiment);
     const DataSettings before = experiment.data;
     experiment.description.clear();
     experiment.data = {.generator = generator, .testFraction = before.testFraction};
-    if (before.generator != Generator::None)
+    if (images)
+        experiment.data.samples = fashionMnistSize;
+    else if (before.generator != Generator::None)
         experiment.data.samples = std::max(before.samples, experiment.data.samples);
-    if (!before.file.empty())
+    if (!before.file.empty() && !images)
         experiment.training.weightDecay = 0;
-    const auto dataset = std::make_shared<Dataset>(generate(experiment.data, experiment.seed));
+    const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed));
     if (experiment.task != Task::Density || !dataset->hasClasses())
         experiment.task = Task::Auto;
     // A learned readout would do the reflection by itself, and leave nothing to see.
@@ -86,6 +103,26 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     experiment.data.file.clear();
     experiment.data.target = experiment.data.inputs = {};
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
+}
+
+std::array<Setup, 4> usualFour(const Setup& setup) {
+    if (setup.dataset->images) {
+        std::array<Setup, 4> four;
+        std::ranges::transform(usualStrategies(setup.experiment), four.begin(), [&](const std::string& strategy) {
+            Experiment experiment = withStrategy(setup.experiment, strategy);
+            matchParameters(experiment, Architecture(setup.experiment).parameterCount);
+            return fitted(experiment, setup.dataset);
+        });
+        return four;
+    }
+    Setup plain = setup;
+    plain.experiment.model.augmentation = {};
+    plain.experiment.model.order = {};
+    plain = fitted(plain.experiment, plain.dataset);
+    const Setting& kind = settingFor("model.augmentation.kind");
+    const Setup lifted = withSetting(plain, settingFor("model.augmentation.dims"), std::int64_t{3});
+    return {plain, withSetting(plain, kind, std::string("zero")), withSetting(lifted, kind, std::string("input_layer")),
+            withSetting(plain, settingFor("model.order.degree"), std::int64_t{2})};
 }
 
 bool sameStructure(const Setup& a, const Setup& b) {

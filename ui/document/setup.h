@@ -21,9 +21,15 @@ Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset);
 Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value);
 /// Why that edit would be refused; empty if it would not.
 QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value);
+/// The experiment if it is for that kind of data. Otherwise the usual one, since what suits points is far too slow for
+/// images.
+Experiment suitedTo(bool images, const Experiment& experiment);
 Setup withGenerator(const Setup& setup, Generator generator);
 /// The data is then a drawing, and no longer that of a generator or file.
 Setup withDrawing(const Setup& setup, Dataset dataset);
+
+/// Plain, zero, input layer and second order on the setup's data.
+std::array<Setup, 4> usualFour(const Setup& setup);
 
 /// Whether a model made for one can go on training under the other.
 bool sameStructure(const Setup& a, const Setup& b);

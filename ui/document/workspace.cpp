@@ -48,6 +48,12 @@ public:
         for (int i = 0; i < count(datasets_); ++i) {
             const Dataset& dataset = *datasets_[i];
             json["datasets"].push_back(dataset.names);
+            if (const auto& images = dataset.images) {
+                json["datasets"].back()["test_rows"] = dataset.testRows;
+                file_.tensors[fmt::format("dataset.{}.images", i)] =
+                    Tensor::of<std::uint8_t>(images->bytes.values(), {dataset.size(), images->channels(),
+                                                                      images->shape.height, images->shape.width});
+            }
             put(fmt::format("dataset.{}.inputs", i), dataset.inputs);
             put(fmt::format("dataset.{}.targets", i), dataset.targets);
             file_.tensors[fmt::format("dataset.{}.labels", i)] =
@@ -118,8 +124,8 @@ public:
             applyJson(stored, experiment);
             experiments_.push_back(loadedFrom(path, experiment));
         }
-        for (const Json& names : json.at("datasets"))
-            datasets_.push_back(dataset(fmt::format("dataset.{}.", datasets_.size()), names));
+        for (const Json& stored : json.at("datasets"))
+            datasets_.push_back(dataset(fmt::format("dataset.{}.", datasets_.size()), stored));
         for (const Json& stored : json.at("runs"))
             workspace.runs.push_back(run(fmt::format("run.{}.", workspace.runs.size()), stored));
 
@@ -161,8 +167,28 @@ private:
         return result;
     }
 
-    std::shared_ptr<const Dataset> dataset(const std::string& prefix, const ColumnNames& names) const {
+    std::shared_ptr<const Images> images(const std::string& name, int channels) const {
+        const Tensor& tensor = file_.tensor(name);
+        const std::vector<std::uint8_t> bytes = tensor.values<std::uint8_t>(name);
+        require(tensor.shape.size() == 4 && tensor.shape[1] == channels && channels > 0 && channels <= limits::channels,
+                name);
+        const auto side = [&](int axis) {
+            return 1 + whole(static_cast<double>(tensor.shape[axis]) - 1, limits::imageSide, name);
+        };
+        Images result{{side(2), side(3)}, {}};
+        result.bytes.assign(static_cast<int>(tensor.shape[0]), channels * result.shape.pixels());
+        std::ranges::copy(bytes, result.bytes.values().begin());
+        return std::make_shared<Images>(std::move(result));
+    }
+
+    std::shared_ptr<const Dataset> dataset(const std::string& prefix, const Json& json) const {
+        const ColumnNames names = json;
         Dataset data{names, grid<double>(prefix + "inputs", -1, count(names.inputs))};
+        if (json.contains("test_rows")) {
+            require(data.inputs.empty(), prefix + "inputs");
+            data.images = images(prefix + "images", count(names.inputs));
+            data.testRows = whole(json["test_rows"], data.size() + 1, "the test split");
+        }
         data.targets = grid<double>(prefix + "targets", data.size(), data.hasTargets() ? count(names.targets) : 0);
         const Grid<int> labels = grid<int>(prefix + "labels", data.size(), data.hasClasses() ? 1 : 0);
         for (const int label : labels.values())

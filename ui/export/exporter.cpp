@@ -124,6 +124,7 @@ void Exporter::settle(int roundsLeft) {
         } else if (isAnimation(extension_)) {
             nextFrame();
         } else {
+            job_.stage.exhaustive = !path_.empty();
             const QSizeF pixels = sheet_.canvas(0).panelSize() * job_.dpi / Sheet::pixelsPerInch;
             const double wanted = pixels.width() * pixels.height() * count(job_.stage.subjects) / solvesPerDetail;
             job_.stage.detail = std::min(wanted, extension_ == ".csv"    ? filmDetail

@@ -37,8 +37,7 @@ struct NumberWriter {
     void operator()(const HeatMap& map) const {
         for (int r = 0; r < map.values.rows(); ++r)
             for (int c = 0; c < map.values.columns(); ++c)
-                row(map.name, r, map.box.at(c / (map.values.columns() - 1.0), r / (map.values.rows() - 1.0)),
-                    map.values(r, c));
+                row(map.name, r, map.at(r, c), map.values(r, c));
     }
     void operator()(const Lines& lines) const { rows(seriesName(figure, lines.name, lines.colour.rgb()), lines.paths); }
     void operator()(const Patches& patches) const { rows(patches.name, patches.outlines); }

@@ -53,7 +53,15 @@ std::vector<ViewInfo> listViews() {
             {ViewKind::Filmstrip, "filmstrip", Sketch::tr("Filmstrip"), views::flow, flowLayers, AxesOf::State},
             {ViewKind::Metrics, "metrics", Sketch::tr("Metrics"), nullptr, {}},
             {ViewKind::Check, "check", Sketch::tr("Is this a real flow?"), views::check, {}},
-            {ViewKind::Readout, "readout", Sketch::tr("Is the flow doing the work?"), views::readout, {}}};
+            {ViewKind::Readout, "readout", Sketch::tr("Is the flow doing the work?"), views::readout, {}},
+            {ViewKind::Channels,
+             "channels",
+             Sketch::tr("Channels of an image"),
+             views::channels,
+             {},
+             AxesOf::Nothing,
+             true},
+            {ViewKind::Confusion, "confusion", Sketch::tr("Confusion matrix"), views::confusion, {}}};
 }
 
 } // namespace
@@ -78,6 +86,9 @@ ViewKind viewNamed(std::string_view name) {
 }
 
 Arrangement defaultArrangement(const Experiment& experiment) {
+    if (experiment.model.takesImages())
+        return {{{ViewKind::Input}, {ViewKind::Channels}, {ViewKind::Flow}},
+                {{ViewKind::Metrics}, {ViewKind::Confusion}}};
     return {{{ViewKind::Input}, {experiment.model.inputs == 1 ? ViewKind::Depth : ViewKind::Flow}},
             {{ViewKind::Metrics}}};
 }

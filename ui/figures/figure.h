@@ -22,6 +22,14 @@ struct HeatMap {
     Grid<float> values;
     QImage image;
     bool smooth = true;
+    /// The values fill cells that tile the box, as the pixels of an image do.
+    bool tiles = false;
+
+    /// Where a value lies.
+    Point at(int row, int column) const {
+        const auto share = [&](int index, int size) { return tiles ? (index + 0.5) / size : index / (size - 1.0); };
+        return box.at(share(column, values.columns()), share(row, values.rows()));
+    }
 };
 
 struct Lines {
@@ -55,6 +63,13 @@ struct Patches {
 struct Label {
     QString text;
     Point at;
+    QColor colour = {}; ///< the ink, if not valid
+    double size = 1;
+    /// In pixels. If set, the text is one line, and is shortened to fit.
+    double room = 0;
+    /// Whether it ends at its point, and is not centred on it.
+    bool endsThere = false;
+    double angle = 0; ///< in degrees, anticlockwise
 };
 
 using Mark = std::variant<HeatMap, Lines, Dots, Patches, Label>;

@@ -39,7 +39,8 @@ public:
         // Lattice points are the centres of the image's pixels, so half a pixel lies beyond the box on each side.
         const QRectF target(viewport_.toPixel({map.box.low[0], map.box.high[1]}),
                             viewport_.toPixel({map.box.high[0], map.box.low[1]}));
-        const QRectF source(0.5, 0.5, map.image.width() - 1, map.image.height() - 1);
+        const double beyond = map.tiles ? 0 : 0.5;
+        const QRectF source = QRectF(map.image.rect()).adjusted(beyond, beyond, -beyond, -beyond);
         if (painter_.paintEngine()->type() == QPaintEngine::Raster) {
             painter_.setRenderHint(QPainter::SmoothPixmapTransform, map.smooth);
             painter_.setRenderHint(QPainter::Antialiasing, false);
@@ -48,7 +49,8 @@ public:
             return;
         }
         // Viewers of vector files scale images each in their own way, so the file gets one that is large enough.
-        QImage large(map.image.size() * std::clamp(1200 / map.image.width(), 1, 8), QImage::Format_RGB32);
+        QImage large(map.image.size() * std::clamp(1200 / map.image.width(), 1, map.smooth ? 8 : 24),
+                     QImage::Format_RGB32);
         large.fill(theme_.paper());
         QPainter scaler(&large);
         scaler.setRenderHint(QPainter::SmoothPixmapTransform, map.smooth);
@@ -131,11 +133,19 @@ public:
         const QPointF at = viewport_.toPixel(label.at);
         if (!viewport_.rect.contains(at))
             return;
-        painter_.setPen(theme_.ink());
-        painter_.setFont(theme_.font());
+        painter_.save();
+        painter_.translate(at);
+        painter_.rotate(-label.angle);
+        painter_.setFont(theme_.font(label.size));
+        const QFontMetricsF metrics(painter_.font());
+        const QString words = label.room > 0 ? metrics.elidedText(label.text, Qt::ElideRight, label.room) : label.text;
         const QSizeF room = viewport_.rect.size();
-        painter_.drawText(QRectF(at - QPointF(room.width(), room.height()) / 2, room),
-                          Qt::AlignCenter | Qt::TextWordWrap, label.text);
+        const QRectF place(QPointF(label.endsThere ? -room.width() : -room.width() / 2, -room.height() / 2), room);
+        const int flags = Qt::AlignVCenter | (label.endsThere ? Qt::AlignRight : Qt::AlignHCenter) | Qt::TextWordWrap;
+
+        painter_.setPen(label.colour.isValid() ? label.colour : theme_.ink());
+        painter_.drawText(place, flags, words);
+        painter_.restore();
     }
 
 private:

@@ -99,6 +99,11 @@ void Sketch::frame(const Bounds& bounds, const QString& xName, const QString& yN
     panel.window = window;
 }
 
+void Sketch::framePixels() const {
+    panel.showsAxes = false;
+    panel.window = {{0, 0}, size};
+}
+
 Plane Sketch::inputPlane() const {
     const int inputs = survey.settings().inputs;
     if (inputs > 2 && options.axes[0] == ViewOptions::automaticAxis) {
@@ -127,7 +132,7 @@ QString Sketch::stateName(int index) {
 
 Plane Sketch::statePlane() const {
     const int states = survey.settings().stateSize();
-    if (states > 2 && options.axes[0] == ViewOptions::automaticAxis)
+    if (ofImages() || (states > 2 && options.axes[0] == ViewOptions::automaticAxis))
         return principalPlane(survey.principalStateAxes());
     const auto [x, y] = chosenAxes(options, states);
     return {{Axis::along(x, states), Axis::along(y, states)},
@@ -193,7 +198,8 @@ std::vector<QRgb> Sketch::coloursOf(const Samples& samples) const {
 std::vector<int> Sketch::spreadRows(const Samples& samples, int most) const {
     std::vector<int> rows(samples.size());
     std::iota(rows.begin(), rows.end(), 0);
-    std::ranges::stable_sort(rows, {}, [&](int row) { return samples.inputs(row, 0); });
+    if (!ofImages())
+        std::ranges::stable_sort(rows, {}, [&](int row) { return samples.inputs(row, 0); });
     const int kept = std::min(count(rows), figure.panels.size() > 2 ? most / 2 : most);
     for (int i = 0; i < kept; ++i)
         rows[i] = rows[i * (count(rows) - 1) / std::max(kept - 1, 1)];
@@ -208,7 +214,8 @@ void Sketch::addPaths(const Samples& samples, std::span<const int> rows, double 
     for (const int row : rows)
         byColour[colours[row]].push_back(pathOf(row));
     for (auto& [colour, paths] : byColour)
-        add(Lines{tr("paths"), faded(colour, opacity), std::move(paths), survey.settings().inputs == 1 ? 1.6 : 1});
+        add(Lines{tr("paths"), faded(colour, opacity), std::move(paths),
+                  survey.settings().inputs == 1 && !ofImages() ? 1.6 : 1});
 }
 
 void Sketch::addProbePath(const std::function<Point(double, std::span<const float>)>& project) const {

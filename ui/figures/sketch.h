@@ -80,12 +80,15 @@ public:
     double depth() const { return depthFraction * survey.extent(); }
     const Paths& probe() const { return survey.probe(stage.probe); }
     const Encoding& encoding() const { return survey.model().encoding; }
+    bool ofImages() const { return survey.settings().takesImages(); }
     QString className(int label) const { return text(encoding().names.classes[label]); }
     /// Whether the classes have densities of their own.
     bool conditional() const { return survey.settings().dataControl || !survey.settings().base.means.empty(); }
 
     /// Sets the panel's axes, and its window: around `bounds`, unless the user has fixed it.
     void frame(const Bounds& bounds, const QString& xName, const QString& yName, bool equalAspect = false) const;
+    /// For views that lay out their own parts: no axes, and coordinates that are pixels from the bottom left.
+    void framePixels() const;
     /// With one input, only the first axis has a meaning.
     Plane inputPlane() const;
     Plane statePlane() const;

@@ -23,6 +23,8 @@ struct Stage {
     Theme theme;
     /// How many solves a map may take, relative to a picture that has to keep up with training.
     double detail = 1;
+    /// For a file: views that count rows take all of them, however long that takes.
+    bool exhaustive = false;
 };
 
 } // namespace odescope

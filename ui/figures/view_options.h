@@ -8,7 +8,22 @@
 
 namespace odescope {
 
-enum class ViewKind { Input, Flow, Depth, Space, NfeMap, DepthMap, Weights, Steps, Filmstrip, Metrics, Check, Readout };
+enum class ViewKind {
+    Input,
+    Flow,
+    Depth,
+    Space,
+    NfeMap,
+    DepthMap,
+    Weights,
+    Steps,
+    Filmstrip,
+    Metrics,
+    Check,
+    Readout,
+    Channels,
+    Confusion
+};
 
 enum class Layer {
     Map = 1,

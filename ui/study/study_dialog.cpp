@@ -103,7 +103,7 @@ void StudyDialog::reject() {
 
 StudyPlan StudyDialog::plan() const {
     StudyPlan result{.base = setup_.experiment, .seeds = seeds_->value(), .matchParameters = match_->isChecked()};
-    if (setup_.experiment.data.generator == Generator::None)
+    if (setup_.experiment.data.generator == Generator::None || setup_.dataset->images)
         result.dataset = *setup_.dataset;
     for (size_t i = 0; i < strategies_.size(); ++i)
         if (strategies_[i]->isChecked())

@@ -38,6 +38,8 @@ QString toolObjection(ToolKind kind, const Setup& setup) {
     const bool tracking = experiment.task == Task::Tracking;
     if (kind == ToolKind::Probe)
         return {};
+    if (setup.dataset->images)
+        return tr("Images cannot be drawn.");
     if (kind == ToolKind::Pen) {
         const bool fits = tracking
                               ? inputs == 2

@@ -15,11 +15,13 @@
 namespace odescope {
 namespace {
 
-constexpr int thumbnailSize = 42;
-constexpr int thumbnailsPerRow = 5;
+constexpr int thumbnailSize = 38;
+constexpr int thumbnailsPerRow = 6;
 constexpr int brushes = 10;
 
 QIcon thumbnail(Generator generator, const Theme& theme, double ratio) {
+    if (generator == Generator::FashionMnist)
+        return icon(QStringLiteral("shirt"));
     const Dataset dataset = generate({.generator = generator, .samples = 260}, 0);
     QPixmap picture(QSize(thumbnailSize, thumbnailSize) * ratio);
     picture.fill(Qt::transparent);
@@ -46,7 +48,8 @@ QIcon thumbnail(Generator generator, const Theme& theme, double ratio) {
 
 } // namespace
 
-DataPanel::DataPanel(Session& session, QAction* openTable, QAction* undo, QAction* redo, QAction* clear)
+DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, QAction* undo, QAction* redo,
+                     QAction* clear)
     : session_(session) {
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -75,7 +78,11 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* undo, QActio
         place(button);
         thumbnails_.emplace_back(generator, button);
     }
-    place(toolButton(openTable, Qt::ToolButtonTextUnderIcon));
+    for (QAction* action : {openTable, openImages}) {
+        QToolButton* const button = toolButton(action, Qt::ToolButtonTextUnderIcon);
+        button->setStyleSheet(QStringLiteral("padding: 0"));
+        place(button);
+    }
     layout->addLayout(grid);
 
     auto* const paints = new QHBoxLayout;

@@ -16,7 +16,7 @@ class DataPanel : public QWidget {
     Q_OBJECT
 
 public:
-    DataPanel(Session& session, QAction* openTable, QAction* undo, QAction* redo, QAction* clear);
+    DataPanel(Session& session, QAction* openTable, QAction* openImages, QAction* undo, QAction* redo, QAction* clear);
 
 private:
     QToolButton* addTool(QHBoxLayout* row, QToolButton* button, ToolKind kind, int label = 0);

@@ -9,6 +9,8 @@
 #include "ui/widgets/pane_area.h"
 #include "ui/widgets/session.h"
 
+#include <fmt/format.h>
+
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
@@ -40,7 +42,8 @@ bool FileActions::attempt(const std::function<void()>& action) {
 
 void FileActions::remember(const QString& path) {
     const QFileInfo file(path);
-    if (!file.isFile())
+    // The name of a preset may also be that of a folder here.
+    if (!file.isFile() && !(file.isDir() && file.isAbsolute()))
         return;
     QSettings settings;
     QStringList recent = settings.value(recentKey).toStringList();
@@ -62,6 +65,13 @@ void FileActions::fillRecentMenu(QMenu& menu) {
 void FileActions::chooseAndOpen(const QString& title, const QString& filter) {
     const QString path = QFileDialog::getOpenFileName(window_, title, QSettings().value(folderKey).toString(),
                                                       filter + tr(";;All files (*)"));
+    if (!path.isEmpty())
+        open(path);
+}
+
+void FileActions::chooseAndOpenFolder() {
+    const QString path = QFileDialog::getExistingDirectory(window_, tr("Open a folder of images"),
+                                                           QSettings().value(folderKey).toString());
     if (!path.isEmpty())
         open(path);
 }
@@ -93,19 +103,25 @@ void FileActions::openSourceNamed(const std::string& name) {
     Source source = openSource(name);
     if (source.choosesDecay) {
         // The strategy and solver stay as the user has chosen them.
-        source.experiment.solver = document.experiment().solver;
+        const Experiment chosen = suitedTo(false, document.experiment());
+        source.experiment.solver = chosen.solver;
         ImportDialog dialog(Table::read(name), source, window_);
         if (dialog.exec() != QDialog::Accepted)
             return;
         source = dialog.source();
-        source.experiment.model = document.experiment().model;
+        source.experiment.model = chosen.model;
         source.experiment.model.output = {};
         source.experiment = fitted(source.experiment, std::make_shared<Dataset>(dialog.dataset())).experiment;
         document.open(source, dialog.dataset());
         return;
     }
     if (!source.model) {
-        document.open(source, loadData(source).dataset);
+        Import data = loadData(source);
+        const bool images = data.dataset.images != nullptr;
+        document.open(source, std::move(data.dataset));
+        // The first note only says what the pictures show.
+        if (images && data.notes.size() > 1)
+            emit failed(QString::fromStdString(fmt::to_string(fmt::join(data.notes, " "))));
         return;
     }
 
@@ -117,7 +133,8 @@ void FileActions::openSourceNamed(const std::string& name) {
     try {
         if (data.generator != Generator::None || !data.file.empty())
             dataset = loadData(source).dataset;
-        else if (present.names == dataset.names)
+        else if (present.names == dataset.names &&
+                 document.experiment().model.imageSize == source.experiment.model.imageSize)
             dataset = present;
     } catch (const InputError& error) {
         lack = tr("The model is open, but without its data. %1").arg(QString::fromUtf8(error.what()));

@@ -22,6 +22,7 @@ public:
     /// A preset, experiment, table, model, workspace or lesson.
     void open(const QString& name);
     void chooseAndOpen(const QString& title, const QString& filter);
+    void chooseAndOpenFolder();
     void fillRecentMenu(QMenu& menu);
 
     /// Each writes the file, or asks for one if the path is empty. False if nothing was written.

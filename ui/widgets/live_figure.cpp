@@ -41,6 +41,8 @@ LiveFigure::LiveFigure(Session& session, ViewOptions options, QWidget* parent)
             invalidate();
     });
     connect(&document, &Document::depthChanged, this, [this] {
+        // Another depth needs no new solve, however dear the last picture was.
+        costMs_ = 0;
         if (viewInfo(options_.kind).followsDepth)
             invalidate();
         else
@@ -147,7 +149,8 @@ void LiveFigure::show(Figure figure, int step, QSizeF composedFor, bool moving) 
     // A caption's length can depend on the size and the size on the caption, so only drafts ask for another.
     if (moving || (panelSize() != composedFor && !polishing_)) {
         need_ = Need::Draft;
-    } else if (need_ == Need::Nothing && !polishing_ && options_.kind != ViewKind::Metrics) {
+    } else if (need_ == Need::Nothing && !polishing_ && options_.kind != ViewKind::Metrics &&
+               !(session_.document.playing() && session_.document.setup().dataset->images)) {
         need_ = Need::Polish;
     }
     emit refreshed();

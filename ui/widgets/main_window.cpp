@@ -89,7 +89,8 @@ void MainWindow::layOut() {
     auto* const column = new QVBoxLayout(forms);
     column->setContentsMargins(10, 7, 10, 4);
     column->setSpacing(6);
-    column->addWidget(new DataPanel(session_, actions_.openTable, actions_.undo, actions_.redo, actions_.clear));
+    column->addWidget(
+        new DataPanel(session_, actions_.openTable, actions_.openImages, actions_.undo, actions_.redo, actions_.clear));
     column->addWidget(new ModelPanel(session_));
     column->addStretch();
     auto* const scroller = new QScrollArea;

@@ -68,6 +68,7 @@ private:
 
     struct {
         QAction* openTable;
+        QAction* openImages;
         QAction* undo;
         QAction* redo;
         QAction* clear;

@@ -42,6 +42,11 @@ void MainWindow::addFileMenu() {
                  "table");
     actions_.openTable->setIconText(tr("CSV"));
     actions_.openTable->setToolTip(tr("Open a table of your own"));
+    actions_.openImages =
+        withIcon(menu->addAction(tr("Open &images…"), files_, &FileActions::chooseAndOpenFolder), "images");
+    actions_.openImages->setIconText(tr("Folder"));
+    actions_.openImages->setToolTip(
+        tr("Open a folder of images: a subfolder for each class, IDX files or CIFAR-10 batches"));
     opening(tr("Open &model…"), {}, tr("Models (*.safetensors)"));
     QMenu* const presets = menu->addMenu(tr("Open &preset"));
     for (const std::string& name : presetNames())

@@ -98,7 +98,8 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
 
 void ModelPanel::addForms() {
     // Those that follow from the data, or have a better control elsewhere.
-    constexpr std::array<std::string_view, 11> elsewhere{"model.inputs",
+    constexpr std::array<std::string_view, 12> elsewhere{"model.inputs",
+                                                         "model.image_size",
                                                          "model.outputs",
                                                          "model.field.kind",
                                                          "model.augmentation.kind",

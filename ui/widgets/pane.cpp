@@ -89,7 +89,7 @@ void Pane::addAxisMenus(QMenu& menu) {
     const Setup& setup = session_.document.setup();
     const int size = kind == AxesOf::Input ? setup.experiment.model.inputs : setup.experiment.model.stateSize();
     const bool one = kind == AxesOf::OneStateEntry;
-    if (kind == AxesOf::Nothing || size <= (one ? 1 : 2))
+    if (kind == AxesOf::Nothing || setup.dataset->images || size <= (one ? 1 : 2))
         return;
     menu.addSeparator();
     if (!one)

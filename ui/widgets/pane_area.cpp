@@ -9,11 +9,17 @@ namespace {
 
 constexpr int gap = 5;
 
+bool sameViews(const Arrangement& a, const Arrangement& b) {
+    return std::ranges::equal(a, b, [](const auto& row, const auto& other) {
+        return std::ranges::equal(row, other, {}, &ViewOptions::kind, &ViewOptions::kind);
+    });
+}
+
 } // namespace
 
 PaneArea::PaneArea(Session& session)
     : QSplitter(Qt::Vertical), session_(session), depthBar_(new DepthBar(session)),
-      usualSecond_(defaultArrangement(session.document.experiment())[0][1].kind) {
+      usual_(defaultArrangement(session.document.experiment())) {
     setHandleWidth(gap);
     setChildrenCollapsible(false);
     arrange(defaultArrangement(session.document.experiment()));
@@ -110,10 +116,7 @@ void PaneArea::grant(Pane* pane, Pane::Wish wish) {
 }
 
 bool PaneArea::followsTask() const {
-    const auto sameKinds = [](const auto& a, const auto& b) {
-        return std::ranges::equal(a, b, {}, &ViewOptions::kind, &ViewOptions::kind);
-    };
-    return std::ranges::equal(arrangement(), defaultArrangement(session_.document.experiment()), sameKinds);
+    return sameViews(arrangement(), usual_);
 }
 
 void PaneArea::reveal(ViewKind kind) {
@@ -122,12 +125,15 @@ void PaneArea::reveal(ViewKind kind) {
         rows_.front().back()->setKind(kind);
 }
 
-/// The pane beside the input follows the task, as long as the user has left it alone.
+/// The panes follow the data, as long as the user has left them alone.
 void PaneArea::followTask() {
-    const ViewKind usual = defaultArrangement(session_.document.experiment())[0][1].kind;
-    const ViewKind before = std::exchange(usualSecond_, usual);
-    if (usual != before && rows_[0].size() == 2 && rows_[0][1]->figure().options().kind == before)
-        rows_[0][1]->setKind(usual);
+    const Arrangement before = std::exchange(usual_, defaultArrangement(session_.document.experiment()));
+    if (sameViews(before, usual_))
+        return;
+    if (before[0].size() != usual_[0].size() && sameViews(arrangement(), before))
+        arrange(usual_);
+    else if (rows_[0].size() == 2 && rows_[0][1]->figure().options().kind == before[0][1].kind)
+        rows_[0][1]->setKind(usual_[0][1].kind);
 }
 
 } // namespace odescope

@@ -33,7 +33,7 @@ private:
     QWidget* depthBar_;
     std::vector<std::vector<Pane*>> rows_;
     Pane* maximised_ = nullptr;
-    ViewKind usualSecond_;
+    Arrangement usual_;
 };
 
 } // namespace odescope

@@ -1,5 +1,6 @@
 #include "ui/widgets/transport_bar.h"
 
+#include "core/train/trainer.h"
 #include "ui/figures/figure.h"
 #include "ui/widgets/session.h"
 #include "ui/widgets/style.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr std::array speeds{2.0, 5.0, 15.0, 30.0, 60.0, 120.0, 250.0, 500.0, Run::unpaced};
 constexpr int usualSpeed = 4;
 constexpr double replaySeconds = 7;
+/// A run spends up to an eighth as long on testing as on its steps.
+constexpr double testingOverhead = 1.125;
 
 QAction* action(QObject* owner, const QString& name, const QString& picture, const QKeySequence& keys,
                 const QString& tip) {
@@ -25,6 +28,15 @@ QAction* action(QObject* owner, const QString& name, const QString& picture, con
                                       : QStringLiteral("%1 (%2)").arg(tip, keys.toString(QKeySequence::NativeText)));
     result->setIconVisibleInMenu(false);
     return result;
+}
+
+/// Until training pauses by itself, if the computing takes long enough for anyone to ask.
+std::optional<double> secondsLeft(const Snapshot& snapshot) {
+    const int steps = snapshot.model.experiment.training.steps;
+    const double perStep = snapshot.seconds / std::max(snapshot.step(), 1);
+    if (perStep * steps < 20)
+        return std::nullopt;
+    return testingOverhead * perStep * (steps - snapshot.step() % steps);
 }
 
 QWidget* rowOf(std::initializer_list<QWidget*> widgets) {
@@ -168,12 +180,19 @@ void TransportBar::refreshFigures() {
     const Experiment& experiment = snapshot->model.experiment;
     QString cells =
         cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 112);
+    if (const std::optional<double> left = secondsLeft(*snapshot); left && session_.document.playing())
+        cells.prepend(
+            cell(tr("%1 % ·").arg(100LL * (snapshot->step() % experiment.training.steps) / experiment.training.steps),
+                 *left < 90 ? tr("%1 s left").arg(qRound(*left)) : tr("%1 min left").arg(qRound(*left / 60)), 150));
     if (experiment.task == Task::Classification)
         cells += cell(tr("accuracy"), percent(snapshot->test.accuracy), 130);
     figures_->setText(QStringLiteral("<table align=right><tr>%1</tr></table>")
                           .arg(cells + cell(tr("NFE"), brief(std::round(snapshot->test.nfe)), 58)));
-    figures_->setToolTip(experiment.data.testFraction > 0 ? tr("Measured on the held-out rows")
-                                                          : tr("Measured on the training rows"));
+    figures_->setToolTip(
+        experiment.model.takesImages()
+            ? tr("Measured on up to %1 test images, and on all of them when training ends").arg(mostWatchedImages)
+        : experiment.data.testFraction > 0 ? tr("Measured on the held-out rows")
+                                           : tr("Measured on the training rows"));
 }
 
 } // namespace odescope

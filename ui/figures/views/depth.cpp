@@ -58,6 +58,8 @@ std::optional<Mark> targetsOf(const Sketch& sketch, std::span<const int> rows, i
 }
 
 QString explanation(const ModelSettings& model, bool crossed) {
+    if (model.takesImages())
+        return Sketch::tr("The images along the direction that parts the classes best, against depth.");
     if (model.stateSize() > 1)
         return Sketch::tr("One of %1 coordinates against depth. Paths that cross here are apart in the others.")
             .arg(model.stateSize());
@@ -77,8 +79,12 @@ void depth(const Sketch& sketch) {
     const ModelSettings& model = survey.settings();
     const Paths& paths = survey.paths();
     const int entry = std::clamp(sketch.options.axes[0], 0, model.stateSize() - 1);
-    const Axis axis = Axis::along(entry, model.stateSize());
-    const auto project = [&](double s, std::span<const float> state) { return Point{s, state[entry]}; };
+    const bool images = sketch.ofImages();
+    const bool ofLine = model.stateSize() == 1 && !images;
+    const Axis axis = images ? sketch.statePlane().axes[0] : Axis::along(entry, model.stateSize());
+    const auto project = [&](double s, std::span<const float> state) {
+        return Point{s, images ? axis.of(state) : state[entry]};
+    };
     const std::vector<int> rows =
         sketch.spreadRows(paths.samples, model.inputs == 1 && paths.samples.labels.empty() ? 14 : 48);
 
@@ -90,10 +96,10 @@ void depth(const Sketch& sketch) {
     sketch.addColourLegend();
     const std::optional<Mark> targets = targetsOf(sketch, rows, entry, bounds);
     sketch.frame(bounds, Sketch::tr("depth s"),
-                 model.stateSize() == 1 ? QStringLiteral("z") : Sketch::stateName(entry));
+                 images || ofLine ? sketch.statePlane().names[0] : Sketch::stateName(entry));
     sketch.panel.cursor = Cursor::Depth;
 
-    if (model.stateSize() == 1 && sketch.options.shows(Layer::Streamlines))
+    if (ofLine && sketch.options.shows(Layer::Streamlines))
         addStreamlines(sketch, axis);
     if (sketch.options.shows(Layer::Paths))
         sketch.addPaths(paths.samples, rows, model.inputs == 1 ? 0.9 : 0.6,
@@ -107,9 +113,9 @@ void depth(const Sketch& sketch) {
     if (sketch.options.shows(Layer::Points))
         sketch.add(std::move(stops));
 
-    const bool impossible = model.stateSize() == 1 && !model.dataControl;
+    const bool impossible = ofLine && !model.dataControl;
     Dots marks{.name = Sketch::tr("crossing"), .radius = 3};
-    for (const Point& at : model.inputs == 1 ? crossings(paths, rows, axis) : std::vector<Point>{})
+    for (const Point& at : model.inputs == 1 && !images ? crossings(paths, rows, axis) : std::vector<Point>{})
         marks.dots.push_back({at, (impossible ? sketch.theme.alert() : sketch.theme.muted()).rgb(), Marker::Cross});
     if (!marks.dots.empty()) {
         sketch.addLegend({marks.name, QColor(marks.dots[0].colour), LegendEntry::Kind::Dot, Marker::Cross});

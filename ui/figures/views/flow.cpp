@@ -76,17 +76,40 @@ QString sliceNote(const Sketch& sketch) {
     return {};
 }
 
+void framePaths(const Sketch& sketch, const Plane& plane) {
+    const Paths& paths = sketch.survey.paths();
+    Bounds bounds;
+    for (int row = 0; row < paths.size(); ++row)
+        for (int frame = 0; frame < count(paths.depths); frame += 4)
+            bounds.add(plane.of(paths.state(row, frame)));
+    sketch.frame(bounds, plane.names[0], plane.names[1], true);
+}
+
+/// No slice of an image's field says anything about its projection, so there are only the images on their way.
+void ofImages(const Sketch& sketch) {
+    const Paths& paths = sketch.survey.paths();
+    const Plane plane = sketch.statePlane();
+    const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
+    framePaths(sketch, plane);
+    if (sketch.options.shows(Layer::Paths))
+        sketch.addPaths(paths.samples, sketch.spreadRows(paths.samples, 70), 0.3,
+                        [&](int row) { return paths.trace(row, 0, sketch.depth(), project); });
+    const Grid<float> states = paths.statesAt(sketch.depth());
+    if (sketch.options.shows(Layer::Points))
+        sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return plane.of(states.row(row)); }));
+    sketch.addProbePath(project);
+    sketch.addColourLegend();
+    sketch.figure.caption =
+        Sketch::tr("%1 images at this depth, under one linear projection for all depths.").arg(paths.size());
+}
+
 void inPlane(const Sketch& sketch) {
     Survey& survey = sketch.survey;
     const Paths& paths = survey.paths();
     const Plane plane = sketch.statePlane();
     const double depth = sketch.depth();
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
-    Bounds bounds;
-    for (int row = 0; row < paths.size(); ++row)
-        for (int frame = 0; frame < count(paths.depths); frame += 4)
-            bounds.add(plane.of(paths.state(row, frame)));
-    sketch.frame(bounds, plane.names[0], plane.names[1], true);
+    framePaths(sketch, plane);
 
     const Paths& probe = sketch.probe();
     const Lattice lattice = sketch.cover(plane, probe.statesAt(depth).row(0),
@@ -159,7 +182,9 @@ void onLine(const Sketch& sketch) {
 } // namespace
 
 void flow(const Sketch& sketch) {
-    if (sketch.survey.settings().stateSize() == 1)
+    if (sketch.ofImages())
+        ofImages(sketch);
+    else if (sketch.survey.settings().stateSize() == 1)
         onLine(sketch);
     else
         inPlane(sketch);

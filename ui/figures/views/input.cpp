@@ -323,6 +323,10 @@ Dots frameInputs(const Sketch& sketch, const Plane& plane) {
 }
 
 void input(const Sketch& sketch) {
+    if (sketch.ofImages()) {
+        predictions(sketch);
+        return;
+    }
     const Plane plane = sketch.inputPlane();
     if (sketch.survey.task() == Task::Tracking)
         tracking(sketch, plane);

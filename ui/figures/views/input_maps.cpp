@@ -8,6 +8,11 @@ namespace {
 /// Draws a figure of each input's solve over the input plane, or along the input line.
 template <class Value>
 void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const Value& valueOf) {
+    if (sketch.ofImages()) {
+        gallery(sketch,
+                [&](const Outcome& outcome, int row) { return Label{name + u' ' + brief(valueOf(outcome, row))}; });
+        return;
+    }
     Survey& survey = sketch.survey;
     const Plane plane = sketch.inputPlane();
     const Samples& probe = sketch.probe().samples;
@@ -61,7 +66,9 @@ void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const
 void nfeMap(const Sketch& sketch) {
     const bool uniform = !sketch.survey.model().experiment.solver.adaptive();
     sketch.figure.caption = uniform ? Sketch::tr("Fixed steps cost the same everywhere; an adaptive solver would not.")
-                                    : Sketch::tr("The evaluations of f that each input costs when it is solved alone.");
+                            : sketch.ofImages() && sketch.survey.model().experiment.solver.pooled()
+                                ? Sketch::tr("Under batch control, images that are solved together share their NFE.")
+                                : Sketch::tr("The evaluations of f that each input costs when it is solved alone.");
     mapOverInputs(sketch, Sketch::tr("NFE"), false,
                   [](const Outcome& outcome, int row) { return 1.0 * outcome.nfe[row]; });
 }

@@ -5,16 +5,19 @@ namespace odescope::views {
 
 void check(const Sketch& sketch) {
     Survey& survey = sketch.survey;
-    sketch.figure.caption = Sketch::tr("Each prediction as trained, and solved again at a tolerance of 2e-7.");
-    if (survey.paths().size() == 0) {
+    const FlowCheck result = checkFlow(survey);
+    sketch.figure.caption = Sketch::tr("Each prediction as trained, and solved again at a tolerance of %1.")
+                                .arg(QString::number(result.tolerance, 'e', 0).remove(u'0'));
+    if (result.exact.empty()) {
         sketch.panel.notice = Sketch::tr("There is no data to solve.");
         return;
     }
-    const FlowCheck result = checkFlow(survey);
     const Scaling& scaling = sketch.encoding().targets;
-    const Dots dots = sketch.dotsOf(survey.paths().samples, [&](int row) {
-        return Point{scaling.decode(0, result.asTrained[row]), scaling.decode(0, result.exact[row])};
-    });
+    const std::vector<QRgb> colours = sketch.coloursOf(survey.paths().samples);
+    Dots dots{.name = Sketch::tr("data"), .radius = sketch.dotRadius(count(result.exact))};
+    for (int row = 0; row < count(result.exact); ++row)
+        dots.dots.push_back(
+            {{scaling.decode(0, result.asTrained[row]), scaling.decode(0, result.exact[row])}, colours[row]});
     Bounds bounds;
     for (const Dots::Dot& dot : dots.dots)
         bounds.add({{{dot.at[0], dot.at[0]}, {dot.at[1], dot.at[1]}}});

@@ -20,7 +20,7 @@ struct Coordinates {
 /// The direction in which a linear readout tells two classes apart, and the boundary's offset along it.
 std::optional<std::pair<Axis, double>> separation(Survey& survey) {
     const ModelSettings& model = survey.settings();
-    if (survey.task() != Task::Classification || model.outputs != 2 ||
+    if (survey.task() != Task::Classification || model.takesImages() || model.outputs != 2 ||
         (model.output.kind == OutputKind::Linear && !model.output.hidden.empty()))
         return std::nullopt;
     Grid<float> corners(model.stateSize() + 1, model.stateSize());
@@ -39,7 +39,7 @@ std::optional<std::pair<Axis, double>> separation(Survey& survey) {
 
 Coordinates coordinatesOf(const Sketch& sketch) {
     Survey& survey = sketch.survey;
-    const int size = survey.settings().stateSize();
+    const int size = survey.paths().outcome.states.columns();
     const auto apart = separation(survey);
     if (size == 1)
         return {[](double s, auto input, auto state) {
@@ -219,7 +219,7 @@ void space(const Sketch& sketch) {
                             : coordinates.boundary
                                 ? Sketch::tr("The state in space, with the readout's separating plane. Drag to turn.")
                                 : Sketch::tr("The state in space. Drag to turn.");
-    if (const int size = sketch.survey.settings().stateSize(); size > (coordinates.ofStateAlone ? 3 : 2))
+    if (const int size = sketch.survey.field().architecture().stateValues(); size > (coordinates.ofStateAlone ? 3 : 2))
         sketch.figure.caption += Sketch::tr(" It is projected from %1 dimensions.").arg(size);
 }
 

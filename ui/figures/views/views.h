@@ -15,8 +15,15 @@ void weights(const Sketch& sketch);
 void steps(const Sketch& sketch);
 void check(const Sketch& sketch);
 void readout(const Sketch& sketch);
+void channels(const Sketch& sketch);
+void confusion(const Sketch& sketch);
 /// Overlays all subjects, so it makes its own panels.
 Figure metrics(const Stage& stage, const ViewOptions& options);
+
+/// What the input views are for images: some of them, each over what `captionOf` says of its row in the outcome.
+void gallery(const Sketch& sketch, const std::function<Label(const Outcome& outcome, int row)>& captionOf);
+/// The gallery with each image's predicted class.
+void predictions(const Sketch& sketch);
 
 /// Sets the window around the data in the input plane, and returns the rows' dots.
 Dots frameInputs(const Sketch& sketch, const Plane& plane);

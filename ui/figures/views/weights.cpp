@@ -23,7 +23,7 @@ void weights(const Sketch& sketch) {
     const auto layers = field.net->layers();
     std::vector<std::pair<int, int>> chosen;
     for (int layer = 0; layer < count(layers); ++layer) {
-        std::vector<int> indices(layers[layer].bias + layers[layer].outputs - layers[layer].weights);
+        std::vector<int> indices(layers[layer].end - layers[layer].weights);
         std::iota(indices.begin(), indices.end(), layers[layer].weights);
         const int taken = std::clamp(mostLines / count(layers), 1, count(indices));
         std::ranges::partial_sort(indices, indices.begin() + taken, std::greater(), [&](int i) { return interest[i]; });
