@@ -3,9 +3,9 @@ set(CMAKE_AUTOMOC ON)
 # Tests spend their time in the product, so their own code is built for speed of compiling.
 add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
-add_library(test_support STATIC support/fixtures.cpp support/reference_layer.cpp support/reference_model.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/image_files.cpp support/reference_layer.cpp support/reference_model.cpp)
 set_target_properties(test_support PROPERTIES AUTOMOC OFF)
-target_link_libraries(test_support PUBLIC odescope::core Qt6::Test nlohmann_json::nlohmann_json)
+target_link_libraries(test_support PUBLIC odescope::core Qt6::Gui Qt6::Test nlohmann_json::nlohmann_json ZLIB::ZLIB)
 set_source_files_properties(support/fixtures.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Each *_test.cpp of a folder is one Qt Test program.
@@ -24,7 +24,7 @@ endfunction()
 add_tests_in(core)
 if(ODESCOPE_WINDOW)
     add_tests_in(ui odescope_ui)
-    add_tests_in(app Qt6::Gui)
+    add_tests_in(app)
     add_dependencies(command_line_test odescope)
     add_executable(window_bench bench/window_bench.cpp)
     target_link_libraries(window_bench PRIVATE test_support odescope_ui)

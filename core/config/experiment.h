@@ -129,7 +129,7 @@ struct TrainingSettings {
 
 struct DataSettings {
     Generator generator = Generator::None;
-    int samples = 1000;
+    std::optional<int> samples;
     int classes = 2;
     std::optional<double> noise;
     std::string file;
@@ -139,6 +139,7 @@ struct DataSettings {
     double testFraction = 0.2;
     Points curve; ///< empty is the circle
 
+    int samplesOrDefault() const { return samples.value_or(generator == Generator::FashionMnist ? 70'000 : 1000); }
     double noiseOrDefault() const;
     /// Generated and drawn data is of unit size already, and pictures of it should keep its coordinates.
     bool standardizes() const { return standardize.value_or(!file.empty() || generator == Generator::FashionMnist); }

@@ -260,8 +260,10 @@ void addDataSettings(Builder& b) {
            {"crossing", "Crossing", "Two Gaussian classes on a line, at −1 and 1."},
            {"cloud", "Tracking", "Starting points around (1, 0), to follow a curve."},
            {"fashion_mnist", "Fashion-MNIST", "70,000 grey pictures of clothes in ten classes, by Zalando Research."}});
-    b.add("data.samples", "Samples", MEMBER(data.samples), "The number of rows to generate, or of images to use.")
+    b.add("data.samples", "Samples", MEMBER(data.samples),
+          "The number of rows to generate, or of images to use; all of them by default.")
         .range(1, limits::rows)
+        .resolvedBy([](const Experiment& e) { return SettingValue(std::int64_t{e.data.samplesOrDefault()}); })
         .when(generated);
     b.add("data.noise", "Noise", MEMBER(data.noise),
           "The standard deviation of the noise; each generator has its own default.")

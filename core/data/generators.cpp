@@ -72,7 +72,7 @@ Dataset generate(const DataSettings& settings, std::int64_t seed) {
     Dataset dataset;
     dataset.names = defaultNames(static_cast<int>(inputs), regression ? 1 : 0, labelled ? classes : 0);
     Random random(seed, Stream::Data);
-    for (int i = 0; i < settings.samples; ++i) {
+    for (int i = 0; i < settings.samplesOrDefault(); ++i) {
         const int label = i % classes;
         Point point = cleanPoint(generator, label, classes, random);
         for (int d = regression ? 1 : 0; d < 2; ++d)

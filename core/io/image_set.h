@@ -18,6 +18,4 @@ Import matchImages(const Path& path, const Model& model, Answers answers);
 /// From the system's or the user's data folder. With fewer `samples` than it has, each split gives its first ones.
 Dataset readFashionMnist(int samples);
 
-inline constexpr int fashionMnistSize = 70'000;
-
 } // namespace odescope

@@ -113,7 +113,7 @@ Source openSource(const std::string& name, const Names& assignments) {
 }
 
 Dataset builtInData(const DataSettings& settings, std::int64_t seed) {
-    return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samples)
+    return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samplesOrDefault())
                                                          : generate(settings, seed);
 }
 

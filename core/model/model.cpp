@@ -44,8 +44,10 @@ double boundOf(const Architecture& architecture, const Part& part, const Net::La
     // A flow cannot mirror a line. Behind a readout of the wrong sign it would only collapse it, and learn no more.
     const bool readsLine =
         &part == &architecture.output && architecture.stateSize == 1 && part.net->layers().size() == 1;
+    // Behind its norm a convolutional field is as large as the image, and would scramble it before learning anything.
+    const bool movesImage = &part == &architecture.field && layer.kind == Net::LayerKind::Conv1;
     const int fanIn = (layer.bias - layer.weights) / layer.outputs;
-    return (readsLine ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(std::max(fanIn, 1));
+    return (readsLine || movesImage ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(std::max(fanIn, 1));
 }
 
 } // namespace

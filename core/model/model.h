@@ -21,7 +21,8 @@ Model createModel(const Experiment& experiment, const Dataset& dataset);
 /// No rows, under the model's columns or image size.
 Dataset emptyDataFor(const Model& model);
 
-/// PyTorch's uniform start. Galerkin weights start out constant in depth, and adaptive depths near the span.
+/// PyTorch's uniform start. Galerkin weights start out constant in depth, adaptive depths near the span, and a
+/// convolutional field at zero.
 std::vector<float> initialWeights(const Experiment& experiment);
 
 } // namespace odescope

@@ -198,6 +198,23 @@ private slots:
             VERIFY_NEAR(parameters, 1224, 90);
     }
 
+    void aShortImageStudyGivesThePapersFourRows() {
+        QCOMPARE(run("study fashion-plain --match-parameters --seeds 1 --out fashion --set solver.method=dopri5 --set "
+                     "solver.control=batch "
+                     "--set training.steps=2 --set training.batch=8 --set data.samples=35")
+                     .status,
+                 0);
+        const Table table = Table::read(file("fashion/table.csv"));
+        // Those of the four presets.
+        QVERIFY(table.numbers(*table.find("parameters")) == (std::vector<double>{6022, 6016, 6160, 5880}));
+    }
+
+    void missingFashionMnistSaysWhereToGetIt() {
+        const Result result = run("train fashion-zero --out none", "XDG_DATA_DIRS=/nowhere");
+        QCOMPARE(result.status, 2);
+        VERIFY_CONTAINS(result.err, "apt install dataset-fashion-mnist");
+    }
+
     void theSettingsPageIsCurrent() {
         QCOMPARE(run("settings").out, test::contentOf(test::sourcePath("docs/settings.md")));
     }
@@ -205,7 +222,7 @@ private slots:
     void theCommandsOfTheManualRun() {
         const QRegularExpression command(QStringLiteral("^    odescope (.+)$"), QRegularExpression::MultilineOption);
         int commands = 0;
-        for (const char* page : {"docs/command-line.md", "docs/exporting.md", "docs/teaching.md"})
+        for (const char* page : {"docs/command-line.md", "docs/exporting.md", "docs/images.md", "docs/teaching.md"})
             for (const QRegularExpressionMatch& match :
                  command.globalMatch(QString::fromStdString(test::contentOf(test::sourcePath(page))))) {
                 const Result result = run(match.captured(1).toStdString());

@@ -86,6 +86,9 @@ Experiment drawImageExperiment(Random& random) {
         e.model.augmentation.kind = AugmentationKind::InputLayer;
         e.model.order.learnedStart = true;
     }
+    // The norm magnifies such a channel, and with it the error of the backward solve, by up to 1 / √ε.
+    if (e.training.gradient == GradientMethod::Adjoint)
+        e.solver.rtol = e.solver.atol = 1e-7;
     e.training.kinetic /= e.model.pixels();
     return e;
 }

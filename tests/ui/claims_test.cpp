@@ -1,5 +1,5 @@
-#include "core/data/generators.h"
 #include "core/io/experiment_file.h"
+#include "core/io/source.h"
 #include "core/run/training_job.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/composer.h"
@@ -16,12 +16,16 @@ int seeds() {
 
 struct PresetClaim {
     Claim claim;
-    Names rival = {}; ///< the presets that the claim compares with
+    Names rival = {};     ///< the presets that the claim compares with
+    Names shortened = {}; ///< settings for a preset that takes minutes
 };
 
 const std::multimap<std::string, PresetClaim>& presetClaims() {
     const PresetClaim reflects{{.measure = Measure::Loss, .atMost = 1e-3}};
     const PresetClaim separates{{.measure = Measure::Accuracy, .atLeast = 0.99}};
+    const PresetClaim beginsToLearn{{.measure = Measure::Accuracy, .atLeast = 0.5},
+                                    {},
+                                    {"data.samples=2100", "training.steps=50", "training.batch=32"}};
     static const std::multimap<std::string, PresetClaim> claims{
         {"reflection-plain", {{.measure = Measure::Loss, .atLeast = 0.25, .atMost = 0.42}}},
         {"reflection-zero", reflects},
@@ -37,6 +41,10 @@ const std::multimap<std::string, PresetClaim>& presetClaims() {
         {"annuli-data-control", separates},
         {"annuli-adaptive-depth", separates},
         {"annuli-input-network", {{.measure = Measure::ReadoutAtStart, .atLeast = 0.99}}},
+        {"fashion-plain", beginsToLearn},
+        {"fashion-zero", beginsToLearn},
+        {"fashion-input-layer", beginsToLearn},
+        {"fashion-second-order", beginsToLearn},
         {"spirals-galerkin", separates},
         {"spirals-stacked", separates},
         {"tracking-circle", {{.measure = Measure::Loss, .atMost = 0.01}}},
@@ -62,7 +70,7 @@ private slots:
         const auto [first, last] = presetClaims().equal_range(name.toStdString());
         QVERIFY(first != last);
         for (auto entry = first; entry != last; ++entry) {
-            std::vector<Experiment> runs{*findPreset(entry->first)};
+            std::vector<Experiment> runs{test::experimentWith(entry->second.shortened, *findPreset(entry->first))};
             for (const std::string& rival : entry->second.rival)
                 runs.push_back(*findPreset(rival));
             verifyOverSeeds(entry->second.claim, runs, true);
@@ -145,7 +153,7 @@ private:
     Subject subjectFor(Experiment experiment, int seed, bool trains) {
         experiment.seed = seed;
         experiment.training.steps *= trains ? 1 : 0;
-        const auto dataset = std::make_shared<Dataset>(generate(experiment.data, seed));
+        const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, seed));
         const Model model = createModel(experiment, *dataset);
         Subject& subject = trained_[experimentText(model.experiment)];
         if (!subject.snapshot) {

@@ -1,4 +1,5 @@
 #include "core/base/random.h"
+#include "tests/support/image_files.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/catalogue.h"
 #include "ui/figures/composer.h"
@@ -12,7 +13,9 @@ namespace {
 /// Does whatever a user can do without a dialog.
 class Monkey {
 public:
-    Monkey(test::Window& window, int seed) : window_(window), document_(window.document()), random_(seed) {}
+    Monkey(test::Window& window, int seed) : window_(window), document_(window.document()), random_(seed) {
+        test::writePictures(pictures_.path().toStdString(), test::stripedImages(20, 1, {6, 5}, 3));
+    }
 
     void act() {
         const std::array<std::function<void()>, 12> acts{
@@ -43,7 +46,8 @@ private:
         buttons.removeIf([](const QAbstractButton* button) {
             return !button->isVisible() || !button->isEnabled() || button->findChild<QObject*>() ||
                    button->accessibleName().startsWith(u"Open") ||
-                   QStringList{"CSV", "View", "Layers, axes and export"}.contains(button->accessibleName());
+                   QStringList{"CSV", "Folder", "Fashion-MNIST", "View", "Layers, axes and export"}.contains(
+                       button->accessibleName());
         });
         QTest::mouseClick(pick(buttons), Qt::LeftButton);
     }
@@ -108,11 +112,14 @@ private:
                                                   "reflection-data-control"}));
         else if (what == 5)
             document_.resumeFromViewedStep();
+        else if (what == 6)
+            window_.files().open(pictures_.path());
     }
 
     test::Window& window_;
     Document& document_;
     Random random_;
+    QTemporaryDir pictures_;
 };
 
 QString summaryOf(const Figure& figure) {

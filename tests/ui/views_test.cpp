@@ -1,8 +1,10 @@
 #include "core/analysis/contours.h"
 #include "core/analysis/diagnostics.h"
 #include "core/base/random.h"
+#include "core/io/source.h"
 #include "core/run/training_job.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/image_files.h"
 #include "ui/export/sheet.h"
 #include "ui/figures/catalogue.h"
 #include "ui/figures/composer.h"
@@ -63,6 +65,16 @@ private slots:
                          test::experimentWith({"task=" + task, "data.standardize=true", "model.field.hidden=[8]"}),
                          dataset),
                      dataset});
+        const Experiment conv =
+            test::experimentWith({"model.field.hidden=[3]", "model.augmentation.dims=1"}, usualImageExperiment());
+        const Dataset images = test::stripedImages(40, 3, {5, 9}, 2);
+        for (const std::string variant :
+             {"model.augmentation.kind=none", "model.depth.kind=adaptive", "model.depth_variance.kind=galerkin"})
+            add("images, " + variant, {createModel(test::experimentWith({variant}, conv), images), images});
+        add("no images", {createModel(conv, images), images.pick({})});
+        const Dataset specks = test::stripedImages(3, 1, {1, 1}, 30);
+        add("images of one pixel",
+            {createModel(test::experimentWith({"model.augmentation.kind=none"}, conv), specks), specks});
         add("no span", test::presetProblem("reflection-plain", {"model.depth.span=0"}));
         test::Problem broken =
             test::presetProblem("annuli-zero", {"data.samples=50", "model.field.activation=relu", "solver.method=rk4"});

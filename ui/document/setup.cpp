@@ -3,7 +3,6 @@
 #include "core/base/errors.h"
 #include "core/config/refusal.h"
 
-#include "core/io/image_set.h"
 #include "core/io/source.h"
 #include "core/model/architecture.h"
 #include "core/model/model.h"
@@ -81,10 +80,8 @@ Setup withGenerator(const Setup& setup, Generator generator) {
     const DataSettings before = experiment.data;
     experiment.description.clear();
     experiment.data = {.generator = generator, .testFraction = before.testFraction};
-    if (images)
-        experiment.data.samples = fashionMnistSize;
-    else if (before.generator != Generator::None)
-        experiment.data.samples = std::max(before.samples, experiment.data.samples);
+    if (before.generator != Generator::None && !images && before.samples > experiment.data.samplesOrDefault())
+        experiment.data.samples = before.samples;
     if (!before.file.empty() && !images)
         experiment.training.weightDecay = 0;
     const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed));

@@ -178,6 +178,9 @@ void TransportBar::refreshFigures() {
             .arg(theme.muted().name(), name, QString::number(theme.font(1.2).pixelSize()), value);
     };
     const Experiment& experiment = snapshot->model.experiment;
+    const bool ended = snapshot->step() > 0 && snapshot->step() % std::max(experiment.training.steps, 1) == 0;
+    const bool estimated = snapshot->dataset->images && snapshot->dataset->size() > mostWatchedImages &&
+                           !(ended && session_.document.runs().settled());
     QString cells =
         cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 112);
     if (const std::optional<double> left = secondsLeft(*snapshot); left && session_.document.playing())
@@ -185,7 +188,8 @@ void TransportBar::refreshFigures() {
             cell(tr("%1 % ·").arg(100LL * (snapshot->step() % experiment.training.steps) / experiment.training.steps),
                  *left < 90 ? tr("%1 s left").arg(qRound(*left)) : tr("%1 min left").arg(qRound(*left / 60)), 150));
     if (experiment.task == Task::Classification)
-        cells += cell(tr("accuracy"), percent(snapshot->test.accuracy), 130);
+        cells += cell(estimated ? tr("accuracy ≈") : tr("accuracy"), percent(snapshot->test.accuracy),
+                      estimated ? 142 : 130);
     figures_->setText(QStringLiteral("<table align=right><tr>%1</tr></table>")
                           .arg(cells + cell(tr("NFE"), brief(std::round(snapshot->test.nfe)), 58)));
     figures_->setToolTip(
