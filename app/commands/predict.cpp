@@ -12,8 +12,10 @@
 namespace odescope::commands {
 namespace {
 
-/// Rows solved and printed at a time, so that memory does not grow with the table.
-constexpr int blockRows = 1 << 16;
+/// Rows are solved a block at a time, so that the results take about this many numbers however long the table is.
+/// The larger a block, the more alike are the neighbours in a tile.
+constexpr int blockValues = 1 << 23;
+constexpr int printedRows = 1 << 12;
 
 void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int row) {
     const std::span<const float> outputs = outcome.outputs.row(row);
@@ -52,6 +54,10 @@ int predict(const ModelAndData& options, const Common& common) {
     ThreadPool pool(common.threads);
     BatchSolver solver(pool);
     const std::vector<std::uint32_t> places = placesOf(samples);
+    // Batch control cuts a block into batches, which must not depend on the model's size.
+    const int blockRows = experiment.solver.pooled()
+                              ? 1 << 16
+                              : blockValues / (experiment.model.stateSize() + experiment.model.outputs + 12);
     int failures = 0;
     std::string firstFailure;
     for (int first = 0; first < samples.size(); first += blockRows) {
@@ -71,6 +77,8 @@ int predict(const ModelAndData& options, const Common& common) {
             csv.endRow();
             if (outcome.status[i] != SolveStatus::Done && failures++ == 0)
                 firstFailure = fmt::format("row {}, {}", rows[i] + 1, describe(outcome.status[i]));
+            if (rows[i] % printedRows == 0)
+                printResult(csv.take());
         }
         printResult(csv.take());
     }

@@ -22,8 +22,10 @@ void storeTile(const Lanes* rows, int first, Grid<float>& values) {
 } // namespace
 
 FieldSampler::FieldSampler(const Model& model)
-    : architecture_(model.experiment), binding_{&model.experiment, &architecture_, model.weights.data(), nullptr,
-                                                &scratch_} {
+    : architecture_(model.experiment),
+      working_(architecture_.workingCount), binding_{&model.experiment, &architecture_, working_.data(), nullptr,
+                                                     &scratch_} {
+    architecture_.expand(model.weights, working_);
     dynamics_.bind(binding_, true);
 }
 

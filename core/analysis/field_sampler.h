@@ -23,6 +23,7 @@ public:
 
 private:
     Architecture architecture_;
+    std::vector<float> working_;
     NetScratch scratch_;
     Binding binding_;
     Dynamics dynamics_;

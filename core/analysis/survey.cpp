@@ -103,8 +103,8 @@ int Survey::affordable(int wanted) {
     const Part& field = field_.architecture().field;
     const bool mixesPerLane =
         settings().variance.kind == VarianceKind::Galerkin && model_->experiment.solver.adaptive();
-    const double cost = *usualNfe_ * (mixesPerLane ? field.size() : field.net->parameterCount()) *
-                        (task() == Task::Density ? 1 + settings().inputs : 1);
+    const double cost =
+        *usualNfe_ * (mixesPerLane ? field.size() : field.net->parameterCount()) * (1 + field.net->tangents());
     return static_cast<int>(wanted * std::clamp(usualCost / cost, 0.04, 1.0));
 }
 

@@ -1,12 +1,16 @@
 #include "core/data/places.h"
 
+#include <bit>
 #include <cmath>
 
 namespace odescope {
 
 std::vector<std::uint32_t> placesOf(const Samples& samples) {
-    constexpr int bits = 7;
+    // As fine as 32 bits allow, beside the class.
+    const int labelBits =
+        samples.labels.empty() ? 0 : std::bit_width(static_cast<unsigned>(std::ranges::max(samples.labels)));
     const int dimensions = std::min(samples.inputs.columns(), 3);
+    const int bits = std::min(12, (31 - labelBits) / std::max(dimensions, 1));
     std::vector<std::uint32_t> places(samples.size());
     for (int d = 0; d < dimensions; ++d) {
         float reach = 1e-30F;
@@ -20,7 +24,7 @@ std::vector<std::uint32_t> placesOf(const Samples& samples) {
         }
     }
     for (int row = 0; dimensions > 0 && row < count(samples.labels); ++row)
-        places[row] |= static_cast<std::uint32_t>(samples.labels[row]) << (3 * bits);
+        places[row] |= static_cast<std::uint32_t>(samples.labels[row]) << (dimensions * bits);
     return places;
 }
 

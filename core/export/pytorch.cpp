@@ -97,7 +97,8 @@ std::map<std::string, std::string> valuesOf(const Model& model, const Architectu
         {"ATOL", literal(experiment.solver.atol)},
         {"STEPS", literal(experiment.solver.steps)}};
     for (const Part* part : parts.parts())
-        values[fmt::format("{}_SIZES", part->name)] = sizesOf(*part);
+        if (part->exists())
+            values[fmt::format("{}_SIZES", part->name)] = sizesOf(*part);
     return values;
 }
 

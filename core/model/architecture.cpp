@@ -5,7 +5,7 @@
 #include "core/config/limits.h"
 #include "core/config/refusal.h"
 #include "core/nn/conv_net.h"
-#include "core/nn/dense_net.h"
+#include "core/nn/folded_trace_net.h"
 
 namespace odescope {
 namespace {
@@ -65,6 +65,8 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
     std::shared_ptr<const Net> f;
     if (layout)
         f = std::make_shared<ConvNet>(ConvNet::field(layout, stateSize, extras, hidden, positions, activation));
+    else if (density && model.variance.kind != VarianceKind::Galerkin && FoldedTraceNet::suits(hidden, positions))
+        f = std::make_shared<FoldedTraceNet>(stateSize + extras, hidden, positions, activation);
     else
         f = std::make_shared<DenseNet>(stateSize + extras, hidden, positions, activation, density ? stateSize : 0);
     field = place("field", f, model.variance.kind == VarianceKind::Galerkin ? model.variance.terms : model.segments());
@@ -75,23 +77,19 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
         output = place("output", netOf(ConvNet::head, stateSize, model.output.hidden, model.outputs));
 }
 
-std::vector<const Part*> Architecture::parts() const {
-    std::vector<const Part*> present{&input, &start, &field, &depth, &output};
-    std::erase_if(present, [](const Part* part) { return !part->exists(); });
-    return present;
-}
-
 void Architecture::expand(std::span<const float> parameters, std::span<float> working) const {
     for (const Part* part : parts())
-        for (int set = 0; set < part->sets; ++set)
+        for (int set = 0; part->exists() && set < part->sets; ++set)
             part->net->expand(&parameters[part->offset + set * part->net->parameterCount()],
                               &working[part->workingOffset + set * part->net->workingCount()]);
 }
 
-void Architecture::contract(std::span<const float> workingGradient, std::span<float> gradient) const {
+void Architecture::contract(std::span<const float> parameters, std::span<const float> workingGradient,
+                            std::span<float> gradient) const {
     for (const Part* part : parts())
-        for (int set = 0; set < part->sets; ++set)
-            part->net->contract(&workingGradient[part->workingOffset + set * part->net->workingCount()],
+        for (int set = 0; part->exists() && set < part->sets; ++set)
+            part->net->contract(&parameters[part->offset + set * part->net->parameterCount()],
+                                &workingGradient[part->workingOffset + set * part->net->workingCount()],
                                 &gradient[part->offset + set * part->net->parameterCount()]);
 }
 
@@ -117,6 +115,8 @@ void Architecture::write(Lanes* rows, int sample, std::span<const float> values)
 std::vector<TensorSlot> Architecture::tensors() const {
     std::vector<TensorSlot> slots;
     for (const Part* part : parts()) {
+        if (!part->exists())
+            continue;
         int index = 0;
         const auto add = [&](std::string_view role, std::vector<std::int64_t> shape, int offset, int size) {
             if (part == &field && hasSets(settings))

@@ -36,12 +36,12 @@ struct Architecture {
     /// Throws InputError if the settings have no meaning or are past the limits.
     explicit Architecture(const Experiment& experiment);
 
-    /// Those that exist.
-    std::vector<const Part*> parts() const;
+    std::array<const Part*, 5> parts() const { return {&input, &start, &field, &depth, &output}; }
     std::vector<TensorSlot> tensors() const;
     /// See Net::expand() and Net::contract().
     void expand(std::span<const float> parameters, std::span<float> working) const;
-    void contract(std::span<const float> workingGradient, std::span<float> gradient) const;
+    void contract(std::span<const float> parameters, std::span<const float> workingGradient,
+                  std::span<float> gradient) const;
 
     /// A table's rows lie one in each lane. An image has a tile to itself, and its pixels lie across the lanes.
     int samplesPerTile() const { return layout ? 1 : laneCount; }

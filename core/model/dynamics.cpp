@@ -56,7 +56,7 @@ void Dynamics::slope(const Place& place, const Lanes* state, Lanes* slope, Lanes
         copyRows(slope + move.to, state + move.from, move.rows);
     zeroRows(slope + stateSize_, stateRows_ - stateSize_);
     if (running_.trace)
-        for (int d = 0; d < stateSize_; ++d)
+        for (int d = 0; d < net.tangents(); ++d)
             kernels::addRows(slope + *running_.trace, f + diagonal(d), 1);
     if (running_.tracking)
         trackingSlope(place, state, slope[*running_.tracking], frame + field_.frameRows());
@@ -90,8 +90,8 @@ void Dynamics::reverse(int segment, const Lanes* frame, const Lanes* slopeBar, L
         kernels::combine(fBar, fBar, slopeBar[*running_.kinetic], {&twice, 1}, net.outputRows());
     }
     if (running_.trace) {
-        zeroRows(fBar + stateSize_, stateSize_ * stateSize_);
-        for (int d = 0; d < stateSize_; ++d)
+        zeroRows(fBar + stateSize_, net.tangents() * stateSize_);
+        for (int d = 0; d < net.tangents(); ++d)
             fBar[diagonal(d)] = slopeBar[*running_.trace];
     }
     field_.reverse(segment, frame, deltas);

@@ -41,7 +41,7 @@ private:
     void trackingSlope(const Place& place, const Lanes* state, Lanes& slope, Lanes* frame);
     /// Tracking's readout has its frame and deltas behind the field's.
     Pass readoutPass(Pass pass) const;
-    /// The offset of ∂f_d/∂z_d from the field's output.
+    /// The offset of a term of the trace from the field's output.
     int diagonal(int d) const { return (1 + d) * field_.net().outputRows() + d; }
 
     const Binding* binding_ = nullptr;

@@ -7,9 +7,6 @@
 namespace odescope {
 namespace {
 
-constexpr size_t depthsKept = 64;
-constexpr size_t valuesKept = 1U << 18U;
-
 using BasisValues = std::array<float, maxBasisTerms>;
 
 BasisValues basisAt(const ModelSettings& model, float depth) {
@@ -24,9 +21,8 @@ void Field::bind(const Binding& binding, bool oneDepth) {
     binding_ = &binding;
     galerkin_ = binding.settings().variance.kind == VarianceKind::Galerkin;
     perLane_ = galerkin_ && !oneDepth;
-    formedDepths_.clear();
-    formed_.clear();
-    pendingDepths_.clear();
+    formed_.reset(net().workingCount());
+    pending_.reset(net().workingCount());
 }
 
 const float* Field::set(int index) const {
@@ -45,15 +41,11 @@ NetWeights Field::weightsFor(int segment, const Lanes* frame) {
 
 const float* Field::formedAt(float depth) {
     const int size = net().workingCount();
-    if (const auto found = std::ranges::find(formedDepths_, depth); found != formedDepths_.end())
-        return formed_.data() + (found - formedDepths_.begin()) * size;
-    if (formedDepths_.size() >= depthsKept || formed_.size() >= valuesKept) {
-        formedDepths_.clear();
-        formed_.clear();
-    }
-    formedDepths_.push_back(depth);
-    formed_.resize(formed_.size() + size);
-    float* const weights = formed_.data() + formed_.size() - size;
+    if (const float* const known = formed_.find(depth))
+        return known;
+    if (formed_.full())
+        formed_.reset(size);
+    float* const weights = formed_.add(depth);
     const BasisValues basis = basisAt(binding_->settings(), depth);
     for (int j = 0; j < sets(); ++j)
         kernels::addScaled(weights, basis[j], set(j), size);
@@ -127,31 +119,28 @@ void Field::addGradientPerLane(std::span<const Pass> passes) {
 }
 
 float* Field::pendingAt(float depth) {
-    const int rows = paddedRows();
-    if (pendingDepths_.empty() || pendingDepths_.back() != depth) {
-        if (pendingDepths_.size() >= depthsKept || pendingDepths_.size() * net().workingCount() >= valuesKept)
-            flush();
-        pendingDepths_.push_back(depth);
-        zeroRows(atLeast(pending_, count(pendingDepths_) * rows) + (count(pendingDepths_) - 1) * rows, rows);
-    }
-    return pending_[(pendingDepths_.size() - 1) * rows].data();
+    if (float* const known = pending_.find(depth))
+        return known;
+    if (pending_.full())
+        flush();
+    return pending_.add(depth);
 }
 
 void Field::flush() {
-    if (pendingDepths_.empty())
+    const std::span<const float> depths = pending_.depths();
+    if (depths.empty())
         return;
-    std::array<BasisValues, depthsKept> bases;
-    std::ranges::transform(pendingDepths_, bases.begin(),
-                           [&](float depth) { return basisAt(binding_->settings(), depth); });
-    Lanes* const shared = atLeast(shared_, paddedRows());
+    std::array<BasisValues, DepthTable::mostDepths> bases;
+    std::ranges::transform(depths, bases.begin(), [&](float depth) { return basisAt(binding_->settings(), depth); });
+    Lanes* const shared = atLeast(shared_, pending_.setRows());
     for (int j = 0; j < sets(); ++j) {
-        std::array<kernels::Term, depthsKept> terms;
-        for (size_t i = 0; i < pendingDepths_.size(); ++i)
-            terms[i] = {bases[i][j], &pending_[i * paddedRows()]};
-        kernels::combine(shared, nullptr, allLanes(1), {terms.data(), pendingDepths_.size()}, paddedRows());
+        std::array<kernels::Term, DepthTable::mostDepths> terms;
+        for (int i = 0; i < count(depths); ++i)
+            terms[i] = {bases[i][j], pending_.set(i)};
+        kernels::combine(shared, nullptr, allLanes(1), {terms.data(), depths.size()}, pending_.setRows());
         kernels::addScaled(gradientOfSet(j), 1, shared->data(), net().workingCount());
     }
-    pendingDepths_.clear();
+    pending_.reset(net().workingCount());
 }
 
 } // namespace odescope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/binding.h"
+#include "core/model/depth_table.h"
 #include "core/ode/system.h"
 
 namespace odescope {
@@ -32,7 +33,7 @@ private:
     NetWeights weightsFor(int segment, const Lanes* frame);
     const float* formedAt(float depth);
     float* pendingAt(float depth);
-    int paddedRows() const { return (net().workingCount() + laneCount - 1) / laneCount; }
+
     /// The functions at each lane's depth, or their `slopes`.
     void fillBasis(const Lanes& depth, bool slopes, Lanes* out) const;
     void addGradientPerLane(std::span<const Pass> passes);
@@ -40,12 +41,8 @@ private:
     const Binding* binding_ = nullptr;
     bool galerkin_ = false;
     bool perLane_ = false;
-    /// θ(s) at recent depths. With equal steps every tile asks for the same few.
-    std::vector<float> formedDepths_;
-    std::vector<float> formed_;
-    /// dL/dθ at recent depths, not yet shared out among the terms. Each is padded to whole rows.
-    std::vector<float> pendingDepths_;
-    Rows pending_;
+    DepthTable formed_;  ///< θ(s)
+    DepthTable pending_; ///< dL/dθ(s), not yet shared out among the terms
     Rows shared_;
     Rows basisSlopes_;
 };

@@ -100,10 +100,8 @@ Dataset emptyDataFor(const Model& model) {
 std::vector<float> initialWeights(const Experiment& experiment) {
     const Architecture architecture(experiment);
     std::vector<float> weights(architecture.parameterCount);
-    // Each part has its stream, whichever others the model has.
     int stream = 0;
-    for (const Part* part :
-         {&architecture.input, &architecture.start, &architecture.field, &architecture.depth, &architecture.output}) {
+    for (const Part* part : architecture.parts()) {
         Random random(experiment.seed, Stream::Weights, stream++);
         const int sets = experiment.model.variance.kind == VarianceKind::Galerkin ? 1 : part->sets;
         for (int set = 0; part->exists() && set < sets; ++set)

@@ -44,8 +44,12 @@ struct Tanh {
     static HWY_INLINE Vector value(Vector u, Vector& /*gate*/) {
         const Vector x = Min(Set(tag, 7.9F), Max(Set(tag, -7.9F), u));
         const Vector square = Mul(x, x);
-        return Div(Mul(x, polynomial(square, 1.0F, 1.293898288e-1F, 2.965150828e-3F, 1.157797304e-5F)),
-                   polynomial(square, 1.0F, 4.627224455e-1F, 2.387380255e-2F, 2.406463492e-4F, 2.506500929e-7F));
+        // The denominator's leading coefficient is one, which turns a multiplication into an addition.
+        Vector denominator = Add(square, Set(tag, 9.600888091e+02F));
+        for (const float coefficient : {9.524753122e+04F, 1.846089264e+06F, 3.989625491e+06F})
+            denominator = MulAdd(denominator, square, Set(tag, coefficient));
+        return Div(Mul(x, polynomial(square, 3.989625491e+06F, 5.162169593e+05F, 1.182984133e+04F, 4.619177638e+01F)),
+                   denominator);
     }
     static HWY_INLINE Vector slope(Vector a, Vector /*gate*/) { return NegMulAdd(a, a, Set(tag, 1.0F)); }
     static HWY_INLINE Vector curvature(Vector a, Vector gate) { return Mul(Mul(Set(tag, -2.0F), a), slope(a, gate)); }

@@ -79,7 +79,7 @@ void ConvNet::expand(const float* parameters, float* working) const {
     }
 }
 
-void ConvNet::contract(const float* workingGradient, float* gradient) const {
+void ConvNet::contract(const float* /*parameters*/, const float* workingGradient, float* gradient) const {
     for (int i = 0; i < count(layers_); ++i) {
         const Layer& layer = layers_[i];
         const float* const in = workingGradient + levels_[i + 1].working;

@@ -25,7 +25,7 @@ public:
                         Activation activation);
 
     void expand(const float* parameters, float* working) const override;
-    void contract(const float* workingGradient, float* gradient) const override;
+    void contract(const float* parameters, const float* workingGradient, float* gradient) const override;
     void forward(NetWeights weights, Lanes* frame, NetScratch& scratch) const override;
     void reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, NetScratch& scratch) const override;
     void addGradient(std::span<const Pass> passes, float* gradient, NetScratch& scratch) const override;

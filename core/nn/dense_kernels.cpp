@@ -14,6 +14,8 @@ constexpr int blockVectors = std::min(4, laneCount / width);
 constexpr int affineRows = width == 16 ? 8 : 3;
 constexpr int outerRows = width == 16 ? 4 : 3;
 constexpr int outerColumns = 4;
+/// The inputs of all pairs that a sweep down the gradient goes over. They stay in the first-level cache.
+constexpr int panelRows = 128;
 
 template <int height>
 HWY_INLINE void affineBlock(const Matrix& matrix, int top, const float* bias, const Lanes* in, Lanes* out, int step) {
@@ -53,8 +55,39 @@ HWY_INLINE void affineFrom(int top, const Matrix& matrix, const float* bias, con
         affineFrom<(height + 1) / 2>(top, matrix, bias, in, out, step);
 }
 
+/// With few inputs, as in the first layer of most fields, they stay in registers and each row is written at once.
+template <int columns>
+HWY_INLINE void narrowAffine(const Matrix matrix, const float* bias, const Lanes* in, Lanes* out, int step) {
+    constexpr int vectors = std::min(blockVectors, columns > 2 ? 2 : 4);
+    for (int l = 0; l < laneCount; l += vectors * width) {
+        std::array<std::array<Vector, vectors>, columns> inputs;
+        for (int c = 0; c < columns; ++c)
+            for (int v = 0; v < vectors; ++v)
+                inputs[c][v] = Load(tag, &in[c * step][l + v * width]);
+        for (int r = 0; r < matrix.rows; ++r) {
+            std::array<Vector, vectors> sums;
+            for (Vector& sum : sums)
+                sum = bias ? Set(tag, bias[r]) : Zero(tag);
+            for (int c = 0; c < columns; ++c) {
+                const Vector weight = Set(tag, matrix.values[r * matrix.rowStride + c * matrix.columnStride]);
+                for (int v = 0; v < vectors; ++v)
+                    sums[v] = MulAdd(weight, inputs[c][v], sums[v]);
+            }
+            for (int v = 0; v < vectors; ++v)
+                Store(sums[v], tag, &out[r * step][l + v * width]);
+        }
+    }
+}
+
 void affine(const Matrix& matrix, const float* bias, const Lanes* in, Lanes* out, int step) {
-    affineFrom<affineRows>(0, Matrix(matrix), bias, in, out, step);
+    if (matrix.columns == 1)
+        narrowAffine<1>(matrix, bias, in, out, step);
+    else if (matrix.columns == 2)
+        narrowAffine<2>(matrix, bias, in, out, step);
+    else if (matrix.columns == 3)
+        narrowAffine<3>(matrix, bias, in, out, step);
+    else
+        affineFrom<affineRows>(0, Matrix(matrix), bias, in, out, step);
 }
 
 #if HWY_TARGET != HWY_SCALAR
@@ -94,53 +127,73 @@ HWY_INLINE void addSums(const std::array<Vector, outerColumns>& sums, float* out
 }
 #endif
 
-template <int height, int breadth>
-HWY_INLINE void outerBlock(std::span<const OuterPair> pairs, int top, int first, int columns, float* gradient,
-                           int step) {
-    std::array<std::array<Vector, outerColumns>, height> sums;
-    for (int r = 0; r < height; ++r)
-        for (int c = 0; c < outerColumns; ++c)
-            sums[r][c] = Zero(tag);
-    for (const OuterPair& pair : pairs) {
-        const Lanes* const left = pair.left + top * step;
-        const Lanes* const right = pair.right + first * step;
-        // Unrolled, the compiler interleaves the rounds and runs out of registers.
-        HWY_UNROLL(1)
-        for (int l = 0; l < laneCount; l += width) {
-            std::array<Vector, height> factors;
-            for (int r = 0; r < height; ++r)
-                factors[r] = Load(tag, &left[r * step][l]);
-            for (int c = 0; c < breadth; ++c) {
-                const Vector input = Load(tag, &right[c * step][l]);
+/// The sums of addOuterProducts(). `Step` is a constant where it can be, which leaves two addresses to keep and not
+/// seven.
+template <class Step>
+struct OuterProducts {
+    std::span<const OuterPair> pairs;
+    int rows;
+    int columns;
+    float* gradient;
+    Step step;
+
+    template <int height, int breadth>
+    HWY_INLINE void addBlock(int top, int first) const {
+        std::array<std::array<Vector, outerColumns>, height> sums;
+        for (int r = 0; r < height; ++r)
+            for (int c = 0; c < outerColumns; ++c)
+                sums[r][c] = Zero(tag);
+        for (const OuterPair& pair : pairs) {
+            const Lanes* const left = pair.left + top * step;
+            const Lanes* const right = pair.right + first * step;
+            // Unrolled, the rounds wait longer for their loads.
+            HWY_UNROLL(1)
+            for (int l = 0; l < laneCount; l += width) {
+                std::array<Vector, height> factors;
                 for (int r = 0; r < height; ++r)
-                    sums[r][c] = MulAdd(factors[r], input, sums[r][c]);
+                    factors[r] = Load(tag, &left[r * step][l]);
+                HWY_UNROLL(4)
+                for (int c = 0; c < breadth; ++c) {
+                    const Vector input = Load(tag, &right[c * step][l]);
+                    // Without it the compiler loads each value again for each product.
+                    HWY_FENCE;
+                    for (int r = 0; r < height; ++r)
+                        sums[r][c] = MulAdd(factors[r], input, sums[r][c]);
+                }
             }
         }
+        for (int r = 0; r < height; ++r)
+            addSums<breadth>(sums[r], gradient + (top + r) * columns + first);
     }
-    for (int r = 0; r < height; ++r)
-        addSums<breadth>(sums[r], gradient + (top + r) * columns + first);
-}
 
-template <int height, int breadth>
-HWY_INLINE void outerFrom(int top, int first, std::span<const OuterPair> pairs, int rows, int columns, float* gradient,
-                          int step) {
-    for (; top + height <= rows; top += height)
-        outerBlock<height, breadth>(pairs, top, first, columns, gradient, step);
-    if constexpr (height > 1)
-        outerFrom<height - 1, breadth>(top, first, pairs, rows, columns, gradient, step);
-}
+    template <int height, int breadth>
+    HWY_INLINE void addRowsFrom(int top, int first, int end) const {
+        for (; top + height <= rows && (height < 3 || top + height + 1 != rows); top += height)
+            for (int column = first; column < end; column += breadth)
+                addBlock<height, breadth>(top, column);
+        if constexpr (height > 1)
+            addRowsFrom<std::min(height - 1, 2), breadth>(top, first, end);
+    }
 
-template <int breadth>
-HWY_INLINE void outerColumnsFrom(int first, std::span<const OuterPair> pairs, int rows, int columns, float* gradient,
-                                 int step) {
-    for (; first + breadth <= columns; first += breadth)
-        outerFrom<outerRows, breadth>(0, first, pairs, rows, columns, gradient, step);
-    if constexpr (breadth > 1)
-        outerColumnsFrom<breadth - 1>(first, pairs, rows, columns, gradient, step);
-}
+    template <int breadth>
+    HWY_INLINE void addColumnsFrom(int first) const {
+        // A narrow block is made higher, since it takes eight sums to hide their latency.
+        const int panel = std::max(1, panelRows / (breadth * static_cast<int>(pairs.size())));
+        for (int end = first; first + breadth <= columns; first = end) {
+            end += breadth * std::min(panel, (columns - first) / breadth);
+            addRowsFrom<(breadth > 2 ? outerRows : 4), breadth>(0, first, end);
+        }
+        if constexpr (breadth > 1)
+            addColumnsFrom<breadth - 1>(first);
+    }
+};
 
-void addOuterProducts(std::span<const OuterPair> pairs, int rows, int columns, float* gradient, int step) {
-    outerColumnsFrom<outerColumns>(0, pairs, rows, columns, gradient, step);
+HWY_FLATTEN void addOuterProducts(std::span<const OuterPair> pairs, int rows, int columns, float* gradient, int step) {
+    if (step == 1)
+        OuterProducts<std::integral_constant<int, 1>>{pairs, rows, columns, gradient, {}}.addColumnsFrom<outerColumns>(
+            0);
+    else
+        OuterProducts<int>{pairs, rows, columns, gradient, step}.addColumnsFrom<outerColumns>(0);
 }
 
 template <int height>
@@ -148,9 +201,13 @@ HWY_INLINE void laneSumsFrom(int top, std::span<const OuterPair> pairs, int rows
     for (; top + height <= rows; top += height) {
         std::array<Vector, outerColumns> sums{Zero(tag), Zero(tag), Zero(tag), Zero(tag)};
         for (const OuterPair& pair : pairs)
-            for (int l = 0; l < laneCount; l += width)
-                for (int r = 0; r < height; ++r)
-                    sums[r] = Add(sums[r], Load(tag, &pair.left[(top + r) * step][l]));
+            for (int r = 0; r < height; ++r) {
+                const Lanes& row = pair.left[(top + r) * step];
+                Vector sum = Load(tag, row.data());
+                for (int l = width; l < laneCount; l += width)
+                    sum = Add(sum, Load(tag, &row[l]));
+                sums[r] = Add(sums[r], sum);
+            }
         addSums<height>(sums, gradient + top);
     }
     if constexpr (height > 1)

@@ -6,7 +6,8 @@
 namespace odescope {
 
 DenseNet::DenseNet(int inputs, std::span<const int> hidden, int outputs, Activation activation, int tangents)
-    : activation_(activation), tangents_(tangents) {
+    : activation_(activation) {
+    tangents_ = tangents;
 
     const auto addLevel = [&](int width, bool isHidden) {
         if (!levels_.empty())
@@ -30,16 +31,19 @@ DenseNet::DenseNet(int inputs, std::span<const int> hidden, int outputs, Activat
 
 void DenseNet::multiply(Product product, const Layer& layer, NetWeights weights, const Lanes* in, Lanes* out,
                         NetScratch& scratch) const {
+    const bool transposed = product == Product::Transposed || product == Product::TransposedTangent;
+    const int offset =
+        layer.weights + (product == Product::Tangent || product == Product::TransposedTangent ? tangentWeights_ : 0);
     const auto apply = [&](const float* values, Lanes* result) {
-        const auto matrix = kernels::Matrix::rowMajor(values + layer.weights, layer.outputs, layer.inputs);
-        kernels::affine(product == Product::Transposed ? matrix.transposed() : matrix,
+        const auto matrix = kernels::Matrix::rowMajor(values + offset, layer.outputs, layer.inputs);
+        kernels::affine(transposed ? matrix.transposed() : matrix,
                         product == Product::Affine ? values + layer.bias : nullptr, in, result);
     };
     if (weights.basis.empty()) {
         apply(weights.values, out);
         return;
     }
-    const int rows = product == Product::Transposed ? layer.inputs : layer.outputs;
+    const int rows = transposed ? layer.inputs : layer.outputs;
     Lanes* const part = atLeast(scratch.rows, rows);
     const kernels::Term term{1, part};
     for (int j = 0; j < count(weights.basis); ++j) {
@@ -67,7 +71,7 @@ void DenseNet::forward(NetWeights weights, Lanes* frame, NetScratch& scratch) co
         for (int t = 0; t < tangents_; ++t) {
             Lanes* const tangent = frame + to.values + (1 + t) * to.width;
             Lanes* const raw = isHidden ? frame + to.rawTangents + t * to.width : tangent;
-            multiply(Product::Linear, layers_[i], weights, frame + from.values + (1 + t) * from.width, raw, scratch);
+            multiply(Product::Tangent, layers_[i], weights, frame + from.values + (1 + t) * from.width, raw, scratch);
             if (isHidden)
                 kernels::timesSlope(activated(to, frame), raw, tangent);
         }
@@ -86,8 +90,8 @@ void DenseNet::reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, Ne
         kernels::timesSlope(layer, delta, delta);
         for (int t = 0; t < tangents_; ++t) {
             Lanes* const tangent = delta + (1 + t) * to.width;
-            multiply(Product::Transposed, layers_[i], weights, deltas + from.deltas + (1 + t) * from.width, tangent,
-                     scratch);
+            multiply(Product::TransposedTangent, layers_[i], weights, deltas + from.deltas + (1 + t) * from.width,
+                     tangent, scratch);
             kernels::addCurvature(layer, frame + to.rawTangents + t * to.width, tangent, delta);
             kernels::timesSlope(layer, tangent, tangent);
         }
@@ -102,7 +106,8 @@ void DenseNet::addGradient(std::span<const Pass> passes, float* gradient, NetScr
             for (const Pass& pass : passes)
                 scratch.pairs.push_back({pass.deltas + levels_[i + 1].deltas + copy * layer.outputs,
                                          pass.frame + levels_[i].values + copy * layer.inputs});
-            kernels::addOuterProducts(scratch.pairs, layer.outputs, layer.inputs, gradient + layer.weights);
+            kernels::addOuterProducts(scratch.pairs, layer.outputs, layer.inputs,
+                                      gradient + layer.weights + (copy > 0 ? tangentWeights_ : 0));
             if (copy == 0)
                 kernels::addLaneSums(scratch.pairs, layer.outputs, gradient + layer.bias);
         }
@@ -114,7 +119,7 @@ void DenseNet::addWeightCotangent(NetWeights direction, Pass pass, Lanes& sum, N
         const Layer& layer = layers_[i];
         Lanes* const change = atLeast(scratch.scaledDeltas, layer.outputs);
         for (int copy = 0; copy <= tangents_; ++copy) {
-            multiply(copy == 0 ? Product::Affine : Product::Linear, layer, direction,
+            multiply(copy == 0 ? Product::Affine : Product::Tangent, layer, direction,
                      pass.frame + levels_[i].values + copy * layer.inputs, change, scratch);
             kernels::addDot(sum, change, pass.deltas + levels_[i + 1].deltas + copy * layer.outputs, layer.outputs);
         }

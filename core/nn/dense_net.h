@@ -4,10 +4,10 @@
 
 namespace odescope {
 
-/// Linear layers with an activation between them, on one sample in each lane. Its working weights are its parameters.
+/// Linear layers with an activation between them, on one sample in each lane.
 ///
 /// With `tangents` it also carries the derivative along each of its first inputs, as further copies behind the value.
-class DenseNet final : public Net {
+class DenseNet : public Net {
 public:
     DenseNet(int inputs, std::span<const int> hidden, int outputs, Activation activation, int tangents = 0);
 
@@ -15,6 +15,11 @@ public:
     void reverse(NetWeights weights, const Lanes* frame, Lanes* deltas, NetScratch& scratch) const override;
     void addGradient(std::span<const Pass> passes, float* gradient, NetScratch& scratch) const override;
     void addWeightCotangent(NetWeights direction, Pass pass, Lanes& sum, NetScratch& scratch) const override;
+
+protected:
+    /// Where the weights that the tangents go through begin among the working weights. They are laid out as the
+    /// parameters.
+    int tangentWeights_ = 0;
 
 private:
     /// Row offsets of what lies between two layers.
@@ -25,7 +30,7 @@ private:
         int rawTangents; ///< before the activation's slope is applied
         int deltas;
     };
-    enum class Product { Affine, Linear, Transposed };
+    enum class Product { Affine, Transposed, Tangent, TransposedTangent };
 
     void multiply(Product product, const Layer& layer, NetWeights weights, const Lanes* in, Lanes* out,
                   NetScratch& scratch) const;
@@ -33,7 +38,6 @@ private:
 
     std::vector<Level> levels_;
     Activation activation_;
-    int tangents_;
 };
 
 } // namespace odescope

@@ -32,7 +32,7 @@ void Net::expand(const float* parameters, float* working) const {
     std::copy_n(parameters, parameterCount(), working);
 }
 
-void Net::contract(const float* workingGradient, float* gradient) const {
+void Net::contract(const float* /*parameters*/, const float* workingGradient, float* gradient) const {
     std::copy_n(workingGradient, parameterCount(), gradient);
 }
 

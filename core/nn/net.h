@@ -27,7 +27,8 @@ struct NetScratch {
 /// The shape of a net, and its passes over a tile. Weights and activations belong to the caller.
 ///
 /// A *frame* holds the input, the hidden activations and the output; *deltas* hold their cotangents. The passes use
-/// *working weights*, a linear function of the parameters, so that sets of them mix as the parameters would.
+/// *working weights*, which are made from the parameters once for each solve. Unless a net says otherwise they are
+/// linear in the parameters, so that sets of them mix as the parameters would.
 class Net {
 public:
     /// Norm is a group norm with one group for each channel. Pool averages over cells, and has no parameters.
@@ -53,8 +54,8 @@ public:
     int workingCount() const { return workingCount_; }
     /// Writes the working weights that stand for the parameters.
     virtual void expand(const float* parameters, float* working) const;
-    /// The transpose of expand(): writes the gradient of the parameters, from that of the working weights.
-    virtual void contract(const float* workingGradient, float* gradient) const;
+    /// Writes the gradient of the parameters, from that of the working weights.
+    virtual void contract(const float* parameters, const float* workingGradient, float* gradient) const;
 
     /// Input rows and their cotangents stand at the start of a frame and of the deltas.
     int inputRows() const { return inputRows_; }
@@ -63,6 +64,9 @@ public:
     int deltaRows() const { return deltaRows_; }
     int outputOffset() const { return outputOffset_; }
     int outputDeltaOffset() const { return outputDeltaOffset_; }
+
+    /// Copies of the output that follow it. Entry t of copy t, summed over the copies, is the trace of the Jacobian.
+    int tangents() const { return tangents_; }
 
     virtual void forward(NetWeights weights, Lanes* frame, NetScratch& scratch) const = 0;
     /// From the output's cotangent, which the caller has put in `deltas`, to the input's.
@@ -80,6 +84,7 @@ protected:
 
     std::vector<Layer> layers_;
     int workingCount_ = 0;
+    int tangents_ = 0;
     int inputRows_ = 0;
     int outputRows_ = 0;
     int frameRows_ = 0;

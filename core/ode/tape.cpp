@@ -8,7 +8,7 @@ namespace odescope {
 namespace {
 
 /// What the frames and deltas of waiting passes may take, so that they are still in cache for their gradient.
-constexpr size_t waitingBytes = 400 << 10;
+constexpr size_t waitingBytes = 500 << 10;
 
 } // namespace
 

@@ -96,19 +96,15 @@ public:
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
         prepare(outcome_, *architecture_, rows, request);
 
-        // The working weights of dense nets are their parameters, and need no copy.
-        const bool images = experiment.model.takesImages();
-        if (images) {
-            working_.resize(architecture_->workingCount);
-            architecture_->expand(model.weights, working_);
-            workingGradient_.assign(outcome_.gradient.empty() ? 0 : working_.size(), 0);
-        }
-        std::vector<float>& gradient = images ? workingGradient_ : outcome_.gradient;
+        working_.resize(architecture_->workingCount);
+        architecture_->expand(model.weights, working_);
+        workingGradient_.assign(outcome_.gradient.empty() ? 0 : working_.size(), 0);
 
-        Batch batch{model, *architecture_, images ? working_ : model.weights, samples, request, outcome_, tapeBytes};
+        Batch batch{model, *architecture_, working_, samples, request, outcome_, tapeBytes};
         const int tiles = ceilDivide(rows, architecture_->samplesPerTile());
-        const int convoyTiles = ceilDivide(std::max(images ? 1 : usualConvoyRows, experiment.training.batch),
-                                           architecture_->samplesPerTile());
+        const int convoyTiles =
+            ceilDivide(std::max(architecture_->layout ? 1 : usualConvoyRows, experiment.training.batch),
+                       architecture_->samplesPerTile());
         const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
         for (int first = 0; first < tiles && !request.stop.stop_requested(); first += stride) {
             const int together = std::min(stride, tiles - first);
@@ -120,22 +116,23 @@ public:
                 solveApart(batch);
             }
             for (int chunk = 0; chunk < chunks_ && batch.differentiates(); ++chunk)
-                kernels::addScaled(gradient.data(), 1, gradients_.row(chunk).data(), count(gradient));
+                kernels::addScaled(workingGradient_.data(), 1, gradients_.row(chunk).data(), count(workingGradient_));
         }
-        if (images && batch.differentiates())
-            architecture_->contract(workingGradient_, outcome_.gradient);
+        if (batch.differentiates())
+            architecture_->contract(model.weights, workingGradient_, outcome_.gradient);
         return outcome_;
     }
 
 private:
     /// Adaptive tiles differ in cost, so they need more chunks to keep all threads busy.
     void deal(int firstTile, int tiles, bool adaptive) {
-        const int parameters = outcome_.gradient.empty() ? 0 : architecture_->workingCount;
+        const int parameters = count(workingGradient_);
         firstTile_ = firstTile;
         tiles_ = tiles;
-        chunks_ = std::min(tiles, parameters == 0
-                                      ? 8 * mostChunks
-                                      : std::clamp(mostChunkFloats / parameters, 2, mostChunks / (adaptive ? 1 : 2)));
+        chunks_ =
+            std::min(tiles, parameters == 0 ? 8 * mostChunks
+                                            : std::clamp(mostChunkFloats / parameters, 2,
+                                                         adaptive ? mostChunks : std::clamp(tiles / 4, 8, mostChunks)));
         // A spare cache line between rows keeps threads from writing to the same one.
         if (parameters > 0 && (gradients_.rows() < chunks_ || gradients_.columns() != parameters + 16))
             gradients_.assign(chunks_, parameters + 16);
@@ -169,6 +166,7 @@ private:
                 TileSolver* solver = nullptr;
                 travel(batch, {&jobs_[worker], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
             }
+            jobs_[worker]->flushGradient();
         });
     }
 
@@ -181,12 +179,15 @@ private:
             for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile)
                 jobs_[tile]->begin(firstTile_ + tile, gradient);
         });
-        travel(batch, std::span(jobs_).first(tiles_), solvers_, [&](FunctionRef<void(int)> task) {
+        const auto forEach = [&](FunctionRef<void(int)> task) {
             pool_.run(chunks_, [&](int chunk, int /*worker*/) {
                 for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile)
                     task(tile);
             });
-        });
+        };
+        travel(batch, std::span(jobs_).first(tiles_), solvers_, forEach);
+        if (batch.differentiates())
+            forEach([&](int tile) { jobs_[tile]->flushGradient(); });
     }
 
     ThreadPool& pool_;

@@ -205,7 +205,7 @@ void TileJob::beginAdjoint() {
 void TileJob::finishGradient() {
     Outcome& outcome = batch_->outcome;
     const bool adjoint = batch_->usesAdjoint();
-    dynamics_.completeGradient();
+
     entrance_.reverse(binding_, adjoint ? adjoint_.stateBar() : stateBar_.data(), endBar_, inputBar_.data());
     for (int l = 0; l < size_; ++l) {
         if (adjoint) {

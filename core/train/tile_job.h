@@ -41,6 +41,8 @@ public:
     void beginAdjoint();
     /// From the cotangent of the first state to the rest of the gradient.
     void finishGradient();
+    /// Adds what was held back over all tiles since the last call. They must all have had the same `gradient`.
+    void flushGradient() { dynamics_.completeGradient(); }
 
     TileSolver& solver() { return solver_; }
     Adjoint& adjoint() { return adjoint_; }

@@ -156,6 +156,8 @@ private slots:
 
         const Architecture architecture(experiment);
         for (const Part* part : architecture.parts()) {
+            if (!part->exists())
+                continue;
             constexpr double nudge = 1e-6;
             std::vector<double> up = weights;
             std::vector<double> down = weights;
