@@ -22,10 +22,29 @@ function(add_tests_in folder)
 endfunction()
 
 add_tests_in(core)
+
+# Listed here too, so that it is linted.
+add_executable(rings EXCLUDE_FROM_ALL consumer/rings.cpp)
+target_link_libraries(rings PRIVATE odescope::core)
+if(NOT ODESCOPE_SANITIZE)
+    set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+    add_test(NAME library/install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component library --prefix ${prefix})
+    add_test(NAME library/consumer COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer consumer
+        --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${prefix} --test-command rings)
+    set_tests_properties(library/install PROPERTIES FIXTURES_SETUP installed)
+    set_tests_properties(library/consumer PROPERTIES FIXTURES_REQUIRED installed)
+endif()
+
 if(ODESCOPE_WINDOW)
     add_tests_in(ui odescope_ui)
     add_tests_in(app)
     add_dependencies(command_line_test odescope)
+    add_library(test_parsers STATIC fuzz/parsers.cpp)
+    target_link_libraries(test_parsers PUBLIC test_support odescope_ui)
+    target_link_libraries(parsers_test PRIVATE test_parsers)
+    # It links only under the `fuzz` preset.
+    add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+    target_link_libraries(fuzzer PRIVATE test_parsers -fsanitize=fuzzer)
     add_executable(window_bench bench/window_bench.cpp)
     target_link_libraries(window_bench PRIVATE test_support odescope_ui)
 endif()

@@ -17,6 +17,7 @@ int window(const std::string& file, int argc, char** argv) {
     QApplication::setOrganizationName(QStringLiteral("odescope"));
     QApplication::setApplicationName(QStringLiteral("odescope"));
     QApplication::setApplicationVersion(QStringLiteral(ODESCOPE_VERSION));
+    QApplication::setDesktopFileName(QStringLiteral("odescope"));
     MainWindow main;
     main.show();
     if (!file.empty())

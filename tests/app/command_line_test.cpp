@@ -219,6 +219,24 @@ private slots:
         QCOMPARE(run("settings").out, test::contentOf(test::sourcePath("docs/settings.md")));
     }
 
+    void theManPageNamesEveryCommandAndOption() {
+        const QString page =
+            QString::fromStdString(test::contentOf(test::sourcePath("resources/package/odescope.1"))).remove(u'\\');
+        const auto found = [&](const std::string& words, const char* pattern) {
+            return QRegularExpression(QLatin1String(pattern)).globalMatch(QString::fromStdString(run(words).out));
+        };
+        int commands = 0;
+        for (const QRegularExpressionMatch& command : found("--help", "\n  ([a-z]+)  ")) {
+            QVERIFY2(page.contains(QRegularExpression("\n(fB|.B )" + command.captured(1))),
+                     qPrintable(command.captured(1)));
+            for (const QRegularExpressionMatch& option :
+                 found(command.captured(1).toStdString() + " --help", "--[a-z-]+"))
+                QVERIFY2(page.contains(option.captured()), qPrintable(option.captured()));
+            ++commands;
+        }
+        QCOMPARE(commands, 8);
+    }
+
     void theCommandsOfTheManualRun() {
         const QRegularExpression command(QStringLiteral("^    odescope (.+)$"), QRegularExpression::MultilineOption);
         int commands = 0;

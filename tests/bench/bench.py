@@ -2,7 +2,7 @@
 
     python bench.py BUILD_DIR ENVIRONMENTS_DIR [PART ...]
 
-The parts are workloads, shapes, features, memory, files and window; all of them by default.
+The parts are workloads, shapes, images, features, memory, files and window; all of them by default.
 """
 import json
 import os
@@ -43,14 +43,15 @@ def ours(source, *options):
     return {**runs[0], "ms": statistics.median(1000 * run["train_seconds"] / run["steps"] for run in runs)}
 
 
-def peers(model, adaptive):
+def python(environment, script, *words):
     # These two make a current OpenBLAS pick an old kernel.
-    environment = {key: value for key, value in os.environ.items() if key not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
-    results = {}
-    for peer in ["torchdiffeq"] + (["jax-odeint", "diffrax"] if adaptive else ["jax-scan", "jax-unrolled"]):
-        python = ENVIRONMENTS / ("diffrax" if peer == "diffrax" else "peers") / "bin" / "python"
-        results[peer] = json.loads(subprocess.check_output([python, HERE / "peers.py", model, peer], env=environment, stderr=subprocess.DEVNULL))
-    return results
+    variables = {key: value for key, value in os.environ.items() if key not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    return json.loads(subprocess.check_output([ENVIRONMENTS / environment / "bin" / "python", HERE / script, *words], env=variables, stderr=subprocess.DEVNULL))
+
+
+def peers(model, adaptive):
+    return {peer: python("diffrax" if peer == "diffrax" else "peers", "peers.py", model, peer)
+            for peer in ["torchdiffeq"] + (["jax-odeint", "diffrax"] if adaptive else ["jax-scan", "jax-unrolled"])}
 
 
 def row(*cells, header=False):
@@ -100,6 +101,21 @@ def shapes():
     compare("Shape", jobs())
 
 
+def images():
+    peer = python("peers", "image_peer.py", "25")["ms"]
+    row("Images", "ms a step", "Speed-up", "NFE", "Peak MB", header=True)
+    row("PyTorch and torchdiffeq", f"{peer:.0f}", "", 16, "")
+    adaptive = ("solver.method=dopri5", "solver.rtol=1e-3", "solver.atol=1e-3")
+    for name, *assignments in [
+            ("`fashion-input-layer`", "training.steps=25", "data.samples=70000"), ("… adjoint", "training.gradient=adjoint"),
+            ("… dopri5 per sample", *adaptive), ("… dopri5 per batch", *adaptive, "solver.control=batch"),
+            ("… Galerkin, 5 terms", "model.depth_variance.kind=galerkin"), ("… batch 640", "training.batch=640", "training.steps=2", "data.samples=750")]:
+        output, _, megabytes = measure("train", "fashion-input-layer", "--out", OUT / "run", "--force", *settings("training.steps=8", "data.samples=140", *assignments))
+        result = json.loads(output)
+        ms = 1000 * result["train_seconds"] / result["steps"]
+        row(name, f"{ms:.0f}", "" if "…" in name else f"{peer / ms:.1f}×", f"{result['nfe']:.0f}", f"{megabytes:.0f}")
+
+
 def features():
     row("Feature", "Batch 128, ms", "Batch 1,280, ms", "NFE", header=True)
     for name, preset, *options in [
@@ -122,15 +138,19 @@ def memory():
 def files():
     measure("train", "annuli-plain", "--out", OUT / "annuli")
     model = OUT / "annuli/model.safetensors"
+    measure("train", WORKLOADS / "annuli-dopri5/model.safetensors", "--out", OUT / "workload")
+    million = write_rings(OUT / "million.csv", 1_000_000)
     wide = write_rings(OUT / "wide.csv", 520_000, 20)
     row("Command", "Seconds", "Peak MB", header=True)
     for name, *words in [
-            ("`predict`, a million rows", "predict", model, write_rings(OUT / "million.csv", 1_000_000)),
+            ("`predict`, a million rows, `annuli-plain`", "predict", model, million),
+            ("`predict`, a million rows, the workload `annuli-dopri5`", "predict", OUT / "workload/model.safetensors", million),
             (f"`train` with no steps, a table of {wide.stat().st_size / 1e6:.0f} MB", "train", wide, "--out", OUT / "run", "--force", *settings("training.steps=0")),
             ("`study`, five strategies × ten seeds", "study", "annuli-plain", "--seeds", 10, "--out", OUT / "study"),
             *[(f"`figure --view {view}`, {kind}", "figure", model, "--view", view, "--out", OUT / f"figure.{kind}")
               for view, kind in [("input", "png"), ("flow", "svg"), ("flow", "pdf"), ("flow", "gif"), ("space", "mp4")]],
-            ("`export`, ONNX", "export", model, "--out", OUT / "model.onnx")]:
+            ("`export`, ONNX", "export", model, "--out", OUT / "model.onnx"),
+            ("`export`, PyTorch", "export", model, "--out", OUT / "model.py")]:
         _, seconds, megabytes = measure(*words)
         row(name, f"{seconds:.2f}", f"{megabytes:.0f}")
 
@@ -141,6 +161,6 @@ def window():
 
 processor = next(line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
 print(f"{processor}, {len(os.sched_getaffinity(0))} cores")
-for part in sys.argv[3:] or ["workloads", "shapes", "features", "memory", "files", "window"]:
+for part in sys.argv[3:] or ["workloads", "shapes", "images", "features", "memory", "files", "window"]:
     print(flush=True)
     globals()[part]()

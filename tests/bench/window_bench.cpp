@@ -1,5 +1,7 @@
 #include "core/train/trainer.h"
 #include "tests/support/window_fixture.h"
+#include "ui/figures/catalogue.h"
+#include "ui/figures/composer.h"
 
 #include <QElapsedTimer>
 #include <QThread>
@@ -40,6 +42,8 @@ public:
         frames += event->type() == QEvent::Paint && std::exchange(fresh_, false) ? 1 : 0;
         return false;
     }
+
+    bool awaitsPaint() const { return fresh_; }
 
     int frames = 0;
 
@@ -82,9 +86,90 @@ void report(TimedApplication& application, test::Window& window, const char* nam
     std::fflush(stdout);
 }
 
+template <class Action>
+double millisecondsOf(const Action& action) {
+    QElapsedTimer clock;
+    clock.start();
+    action();
+    return static_cast<double>(clock.nsecsElapsed()) / 1e6;
+}
+
+template <class Condition>
+void spinUntil(const Condition& holds) {
+    while (!holds())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+/// From a press of the brush to the paint that shows its points; the median of several.
+double strokeMs(test::Window& window) {
+    std::array<double, 9> times{};
+    for (double& time : times) {
+        spin(250);
+        const FrameCounter counter(window.figure(0));
+        const auto rows = [&] {
+            const std::vector<Mark>& marks = window.figure(0).figure().panels[0].marks;
+            return std::get<Dots>(*std::ranges::find(marks, Mark(Dots()).index(), &Mark::index)).dots.size();
+        };
+        const size_t before = rows();
+        time = millisecondsOf([&] {
+            window.drag(0, {{2, 2}});
+            spinUntil([&] { return rows() != before && !counter.awaitsPaint(); });
+        });
+    }
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
+/// What one trained setup costs in each view, and as a workspace.
+std::vector<double> costsOf(test::Window& window, const QString& file) {
+    std::vector<double> times;
+    for (const ViewInfo& view : allViews()) {
+        Composer composer(1);
+        Framing framing;
+        const Stage stage = window.document().stage({}, true);
+        times.push_back(millisecondsOf([&] { composer.compose(stage, {view.kind}, {500, 450}, framing); }));
+    }
+    times.push_back(millisecondsOf([&] { window.files().saveWorkspace(file); }));
+    times.push_back(millisecondsOf([&] { window.files().open(file); }));
+    return times;
+}
+
+void reportCosts(test::Window& window, const test::Sandbox& sandbox) {
+    Document& document = window.document();
+    std::vector<std::vector<double>> columns;
+    for (const auto& [preset, samples, steps] :
+         {std::tuple("annuli-zero", 2000, 600), std::tuple("annuli-zero", 20'000, 6000),
+          std::tuple("fashion-input-layer", 70'000, 20)}) {
+        window.files().open(QLatin1String(preset));
+        document.set("data.samples", std::int64_t{samples});
+        document.set("training.steps", std::int64_t{steps});
+        document.manageRuns([](RunSet& runs) {
+            while (runs.all().size() > 1)
+                runs.remove(runs.all().front().id);
+        });
+        document.setPlaying(true);
+        static_cast<void>(window.settle());
+        columns.push_back(costsOf(window, sandbox.file("bench.odescope")));
+    }
+    fmt::print("\n| From nothing, ms | 2,000 points | 20,000 points | Fashion-MNIST |\n|---|---|---|---|\n");
+    for (size_t i = 0; i < columns[0].size(); ++i)
+        fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} |\n",
+                   i < allViews().size()    ? fmt::format("`{}`", allViews()[i].name)
+                   : i == allViews().size() ? "saving a workspace"
+                                            : "opening it",
+                   columns[0][i], columns[1][i], columns[2][i]);
+}
+
+void trainFor(TimedApplication& application, test::Window& window, int minutes) {
+    window.document().set("training.steps", std::int64_t{100'000'000});
+    window.document().setPlaying(true);
+    for (int minute = 1; minute <= minutes; ++minute)
+        report(application, window, fmt::format("minute {} at Max", minute).c_str(), {0, 1}, 60);
+}
+
 } // namespace
 
-/// Prints the window's table of docs/performance.md. With a number of minutes, it also trains for that long.
+/// Prints the window's tables of docs/performance.md. With a number of minutes, it only trains for that long.
 int main(int argc, char** argv) {
     QElapsedTimer sinceLaunch;
     sinceLaunch.start();
@@ -98,6 +183,10 @@ int main(int argc, char** argv) {
     fmt::print("| Window | Fresh frames a second | Longest event, ms | Steps a second | CPU, % of a core | Peak MB "
                "|\n|---|---|---|---|---|---|\n");
 
+    if (argc > 1) {
+        trainFor(application, window, QApplication::arguments()[1].toInt());
+        return 0;
+    }
     Document& document = window.document();
     const auto rest = [&] {
         document.setPlaying(false);
@@ -153,10 +242,31 @@ int main(int argc, char** argv) {
     document.setPlaying(true);
     report(application, window, "training on 100,000 points", {0, 1}, 8);
 
-    window.files().open(QStringLiteral("annuli-zero"));
-    document.set("training.steps", std::int64_t{100'000'000});
     document.setSpeed(Run::unpaced);
+    window.files().open(QStringLiteral("fashion-input-layer"));
     document.setPlaying(true);
-    for (int minute = 1; minute <= QApplication::arguments().value(1).toInt(); ++minute)
-        report(application, window, fmt::format("minute {} at Max", minute).c_str(), {0, 1}, 60);
+    report(application, window, "training on Fashion-MNIST", {0, 1}, 10);
+    window.click("Play the depth");
+    report(application, window, "… while playing the depth", {1, 2}, 5);
+    window.click("Play the depth");
+    const double pauseMs = millisecondsOf([&] {
+        document.setPlaying(false);
+        spinUntil([&] { return !document.playing(); });
+    });
+    document.setPlaying(true);
+    spin(500);
+    // Reset ends the run's threads, and waits for them.
+    const double stopMs = millisecondsOf([&] { document.reset(); });
+
+    window.files().open(QStringLiteral("annuli-plain"));
+    document.set("data.samples", std::int64_t{500});
+    rest();
+    const double restingStroke = strokeMs(window);
+    document.setSpeed(60);
+    document.setPlaying(true);
+    fmt::print("\nA brush stroke is on screen after {:.0f} ms, or {:.0f} ms while training. On images, Pause answers "
+               "after {:.0f} ms and Reset after {:.0f} ms.\n",
+               restingStroke, strokeMs(window), pauseMs, stopMs);
+    document.setSpeed(Run::unpaced);
+    reportCosts(window, sandbox);
 }

@@ -1,6 +1,7 @@
 #include "core/base/random.h"
 #include "core/config/setting.h"
 #include "core/io/experiment_file.h"
+#include "core/io/json.h"
 #include "core/io/model_file.h"
 #include "core/io/safetensors.h"
 #include "core/io/source.h"
@@ -59,6 +60,14 @@ private slots:
             QVERIFY(again.weights == model.weights && again.encoding == model.encoding);
             QCOMPARE(experimentText(again.experiment), experimentText(model.experiment));
         }
+    }
+
+    /// A study finds its finished runs by this text.
+    void theSettingsOfVersionOneAreWrittenAsTheyWere() {
+        const std::string stored =
+            TensorFile::parse(test::contentOf(test::sourcePath("tests/formats/version-1.safetensors")))
+                .text("experiment");
+        QCOMPARE(parseJson(experimentText(parseExperiment(stored))).dump(), stored);
     }
 
     void aModelNamesItsTableByARelativePath() {

@@ -38,7 +38,36 @@ Claim claimFrom(const Json& json, int runs) {
     return claim;
 }
 
-std::vector<Setup> setupsFrom(const Json& json, const Path& path) {
+/// Steps with the same data share it, and all together stay within the limits of one dataset.
+class LessonData {
+public:
+    std::shared_ptr<const Dataset> of(const Experiment& experiment) {
+        const auto known = std::ranges::find_if(loaded_, [&](const Setup& setup) {
+            const Experiment& other = setup.experiment;
+            return other.data == experiment.data && other.task == experiment.task &&
+                   other.model.imageSize == experiment.model.imageSize &&
+                   (other.seed == experiment.seed || setup.dataset->images);
+        });
+        if (known != loaded_.end())
+            return known->dataset;
+        if (rows_ + (experiment.data.file.empty() ? experiment.data.samplesOrDefault() : 0) > limits::rows ||
+            bytes_ > limits::imageBytes)
+            throw InputError("A lesson's data is limited to {} rows and {} MB in all.", limits::rows,
+                             limits::imageBytes / 1'000'000);
+        const auto dataset = std::make_shared<const Dataset>(loadData({experiment}).dataset);
+        rows_ += dataset->size();
+        bytes_ += std::ssize(dataset->images ? std::as_bytes(dataset->images->bytes.values())
+                                             : std::as_bytes(dataset->inputs.values()));
+        return loaded_.emplace_back(Setup{experiment, dataset}).dataset;
+    }
+
+private:
+    std::vector<Setup> loaded_;
+    std::int64_t rows_ = 0;
+    std::int64_t bytes_ = 0;
+};
+
+std::vector<Setup> setupsFrom(const Json& json, const Path& path, LessonData& data) {
     Experiment base = json.contains("preset") ? openSource(json["preset"]).experiment : Experiment();
     applyJson(json.value("set", Json::object()), base);
     const Json variants = json.value("runs", Json::array({Json::object()}));
@@ -54,20 +83,20 @@ std::vector<Setup> setupsFrom(const Json& json, const Path& path) {
                              : json.contains("table")
                                  ? std::make_shared<const Dataset>(
                                        importTable(Table(json["table"].get<std::string>()), experiment).dataset)
-                                 : std::make_shared<const Dataset>(loadData({experiment}).dataset);
+                                 : data.of(experiment);
         setups.push_back({fittedTo(*dataset, experiment), dataset});
         const Architecture meaningful(setups.back().experiment);
     }
     return setups;
 }
 
-LessonStep stepFrom(const Json& json, const Path& path) {
+LessonStep stepFrom(const Json& json, const Path& path, LessonData& data) {
     requireKeys(json,
                 {"title", "text", "try", "preset", "set", "table", "runs", "views", "depth", "probe", "play", "claim"});
     LessonStep step{words(json, "title"),
                     words(json, "text"),
                     words(json, "try"),
-                    setupsFrom(json, path),
+                    setupsFrom(json, path, data),
                     arrangementFrom(json.at("views")),
                     json.value("depth", 1.0)};
     if (json.contains("probe"))
@@ -104,9 +133,10 @@ Lesson readLesson(const Path& path) {
         if (!steps.is_array() || steps.empty() || steps.size() > mostSteps)
             throw InputError("A lesson has a list of 1 to {} steps.", mostSteps);
         Lesson lesson{words(json, "title")};
+        LessonData data;
         for (const Json& step : steps)
             lesson.steps.push_back(
-                reading(fmt::format("Step {}", lesson.steps.size() + 1), [&] { return stepFrom(step, path); }));
+                reading(fmt::format("Step {}", lesson.steps.size() + 1), [&] { return stepFrom(step, path, data); }));
         return lesson;
     });
 }
@@ -138,7 +168,8 @@ void appendStep(const Path& path, const LessonStep& step) {
         stored["runs"].push_back(toJson(experiment));
     }
     // Whatever is written must open again.
-    reading("This step", [&] { return stepFrom(stored, path); });
+    LessonData data;
+    reading("This step", [&] { return stepFrom(stored, path, data); });
     lesson["steps"].push_back(stored);
     const std::string content = lesson.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
     if (content.size() > limits::jsonBytes || lesson["steps"].size() > mostSteps)

@@ -1,0 +1,10 @@
+include(CMakeFindDependencyMacro)
+# The core is a static library, so its users link what it uses.
+find_dependency(fmt)
+find_dependency(Threads)
+find_dependency(hwy)
+find_dependency(ZLIB)
+find_dependency(Qt6 6.4 COMPONENTS Core Gui)
+find_dependency(Protobuf)
+find_dependency(ONNX)
+include(${CMAKE_CURRENT_LIST_DIR}/odescopeTargets.cmake)

@@ -1,0 +1,182 @@
+#include "tests/fuzz/parsers.h"
+
+#include "core/base/thread_pool.h"
+#include "core/io/experiment_file.h"
+#include "core/io/image_set.h"
+#include "core/io/metrics_file.h"
+#include "core/io/model_file.h"
+#include "core/io/safetensors.h"
+#include "core/io/source.h"
+#include "core/model/architecture.h"
+#include "core/train/batch_solver.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/image_files.h"
+#include "ui/document/workspace.h"
+#include "ui/figures/catalogue.h"
+#include "ui/lessons/lesson.h"
+#include "ui/widgets/typeset.h"
+
+#include <fstream>
+
+namespace odescope::test {
+namespace {
+
+Path written(const Path& path, std::string_view bytes) {
+    std::ofstream(path, std::ios::binary) << bytes;
+    return path;
+}
+
+Names contentsOf(std::string_view folder, std::string_view inner = {}) {
+    Names contents;
+    for (const auto& entry : std::filesystem::directory_iterator(sourcePath(folder)))
+        if (inner.empty() || entry.is_directory())
+            contents.push_back(contentOf(inner.empty() ? entry.path() : entry.path() / inner));
+    std::ranges::sort(contents);
+    return contents;
+}
+
+/// A safetensors file with a zero byte behind its header and no length before it, so that the header may change size.
+std::string loosened(std::string bytes) {
+    return bytes.insert(8 + *reinterpret_cast<const std::uint64_t*>(bytes.data()), 1, '\0').substr(8);
+}
+
+std::string tightened(std::string_view loose) {
+    const std::uint64_t length = std::min(loose.find('\0'), loose.size());
+    return std::string(reinterpret_cast<const char*>(&length), 8) + std::string(loose).erase(length, 1);
+}
+
+/// A small model takes one step on a few rows, and is written again.
+void use(Model model, const Dataset& dataset) {
+    if (model.weights.size() > 5000 || model.experiment.model.pixels() > 1000 ||
+        model.experiment.model.stateSize() > 20)
+        return;
+    static ThreadPool pool(1);
+    SolverSettings& solver = model.experiment.solver;
+    solver.steps = solver.maxSteps = 1;
+    const std::vector<int> rows(std::min(dataset.size(), 1));
+    BatchSolver(pool).solve(model, model.encoding.encode(dataset.pick(rows)), {.gradient = Gradient::OfLoss});
+    serializeModel(model);
+}
+
+void useAlone(const Model& model) {
+    const ModelSettings& settings = model.experiment.model;
+    Dataset one{model.encoding.names, {1, settings.inputs}, {1, settings.outputs}, {0}};
+    if (settings.takesImages())
+        one = stripedImages(1, settings.inputs, settings.imageShape(), 1);
+    use(model, one);
+}
+
+Problem imageProblem() {
+    const Dataset images = stripedImages(4, 1, {3, 5}, 2);
+    return {createModel(experimentWith({"model.field.hidden=2", "model.augmentation.dims=1"}, usualImageExperiment()),
+                        images),
+            images};
+}
+
+void readTable(std::string_view bytes, const Path& folder) {
+    const Path path = written(folder / "table.csv", bytes);
+    const Source source = openSource(path.string(), {"model.field.hidden=2"});
+    const Dataset dataset = loadData(source).dataset;
+    const Model model = startingModel(source, dataset);
+    use(model, readDataFor(path, model, Answers::Needed).dataset);
+}
+
+void readSettings(std::string_view bytes, const Path& /*folder*/) {
+    Experiment experiment{.task = Task::Classification, .model = {.inputs = 2, .outputs = 2}};
+    if (bytes.starts_with('{'))
+        experiment = parseExperiment(bytes, experiment);
+    else
+        applyAssignment(experiment, bytes);
+    if (Architecture(experiment).parameterCount < 5000)
+        useAlone({experiment, {}, initialWeights(experiment)});
+}
+
+Names workspaces(const Path& folder) {
+    const Problem problem = imageProblem();
+    Workspace pictures{.runs = {{}}, .arrangement = defaultArrangement(problem.model.experiment)};
+    pictures.runs[0].history.add(
+        std::make_shared<const Snapshot>(Snapshot{problem.model, {}, std::make_shared<Dataset>(problem.dataset)}));
+    writeWorkspace(folder / "seed.odescope", pictures);
+    return {loosened(contentOf(sourcePath("tests/formats/version-1.odescope"))),
+            loosened(contentOf(folder / "seed.odescope"))};
+}
+
+Parser imageParser(std::string_view name, const char* changed, const char* opened,
+                   const std::function<Names(const Path&)>& seeds) {
+    return {name,
+            [=](std::string_view bytes, const Path& folder) {
+                written(folder / "images.idx", idxImages(imageProblem().dataset));
+                written(folder / "labels.idx", idxLabels(imageProblem().dataset));
+                std::filesystem::create_directories(folder / "pictures/class");
+                written(folder / changed, bytes);
+                importImages(folder / opened, {});
+            },
+            seeds};
+}
+
+Names pictures(const Path& folder) {
+    Names files;
+    for (const char* extension : {"png", "jpg"}) {
+        writePictures(folder / "seeds", stripedImages(1, 3, {9, 7}, 1), extension);
+        files.push_back(contentOf(folder / "seeds/0/000." += extension));
+    }
+    return files;
+}
+
+std::function<Names(const Path&)> given(const Names& seeds) {
+    return [=](const Path&) { return seeds; };
+}
+
+std::vector<Parser> listParsers() {
+    const Problem images = imageProblem();
+    Names models = contentsOf("tests/cases", "model.safetensors");
+    models.push_back(serializeModel(images.model));
+    const Names tensorFiles{models.front(), models.back()};
+    Names settings{"model.field.hidden=3,4", "data.curve=[[0,1],[2,3]]"};
+    for (std::string& model : models) {
+        settings.push_back(TensorFile::parse(model).text("experiment"));
+        model = loosened(model);
+    }
+
+    return {{"table", readTable,
+             given({"a,b,label\n1,2.5,x\n3,-4e2,y\n5,6,x\n",
+                    "Title\r\n\r\n\"\";\"a b\";kind;y\r\n1;1,5;u;1.234,5\r\n2;2,5;v;7\r\n", "1 2 0\n3 4 1\n",
+                    std::string(reinterpret_cast<const char*>(u"\uFEFFx\ty\n1\t2\n3\t4\n"), 26)})},
+            {"settings", readSettings, given(settings)},
+            {"tensors", [](auto bytes, auto& folder) { readModel(written(folder / "a.safetensors", bytes)); },
+             given(tensorFiles)},
+            {"model",
+             [](auto bytes, auto& folder) { useAlone(readModel(written(folder / "a.safetensors", tightened(bytes)))); },
+             given(models)},
+            {"workspace",
+             [](auto bytes, auto& folder) {
+                 for (const Workspace::SavedRun& run :
+                      readWorkspace(written(folder / "a.odescope", tightened(bytes))).runs)
+                     use(run.history.snapshots.back()->model, *run.history.snapshots.back()->dataset);
+             },
+             workspaces},
+            {"lesson", [](auto bytes, auto& folder) { readLesson(written(folder / "lesson.json", bytes)); },
+             given(contentsOf("resources/lessons"))},
+            {"text", [](auto bytes, auto&) { typesetProse(QString::fromUtf8(bytes), 12); },
+             given({"A **bold** $z'(s)=f_{\\theta}^2(\\text{a b})$ and *more*.\n\n$$x^2$$ <b>"})},
+            {"metrics", [](auto bytes, auto& folder) { readMetrics(written(folder / "metrics.csv", bytes)); },
+             [](const Path& folder) {
+                 writeMetrics(folder / "seed.csv",
+                              {{1, 0.5, 0.01, {1, 0.5, 20}}, {2, 1, 0.01, {0.5, 1, 26}, {0.6, 1, 20}}});
+                 return Names{contentOf(folder / "seed.csv")};
+             }},
+            imageParser("idx-images", "images.idx", "images.idx",
+                        given({idxImages(images.dataset), gzipped(idxImages(images.dataset))})),
+            imageParser("idx-labels", "labels.idx", "images.idx", given({idxLabels(images.dataset)})),
+            imageParser("cifar", "batch.bin", "batch.bin", given({cifarBatch(stripedImages(1, 3, {32, 32}, 1))})),
+            imageParser("picture", "pictures/class/a.png", "pictures", pictures)};
+}
+
+} // namespace
+
+const std::vector<Parser>& parsers() {
+    static const std::vector<Parser> all = listParsers();
+    return all;
+}
+
+} // namespace odescope::test

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/config/experiment.h"
+#include "core/io/files.h"
+
+#include <functional>
+
+namespace odescope::test {
+
+/// One of the product's readers, with valid inputs to start from. Any failure but an InputError is a fault.
+struct Parser {
+    std::string_view name;
+    /// Reads the bytes, and uses what they describe. `folder` is for readers that need a file.
+    std::function<void(std::string_view bytes, const Path& folder)> read;
+    std::function<Names(const Path& folder)> seeds;
+};
+
+const std::vector<Parser>& parsers();
+
+} // namespace odescope::test

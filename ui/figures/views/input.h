@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/figures/views/views.h"
+
+/// The forms of the input view, and what they share.
+namespace odescope::views {
+
+void inputLine(const Sketch& sketch, const Plane& plane);
+void inputPlane(const Sketch& sketch, const Plane& plane);
+void trackedOutputs(const Sketch& sketch, const Plane& plane);
+
+/// A drawing keeps its whole sheet in view, or the first stroke would fill the panel.
+bool isOnSheet(const Sketch& sketch);
+/// As many points over the panel as the model's cost allows.
+Lattice inputLattice(const Sketch& sketch, const Plane& plane);
+/// Held-out rows become rings, and mistakes get a cross. Rows that are `surelyRight` are not solved.
+void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>& surelyRight = {});
+/// The density of each class on the lattice, or of all together if the model does not tell them apart.
+Grid<float> densities(const Sketch& sketch, const Lattice& lattice);
+
+} // namespace odescope::views

@@ -1,0 +1,134 @@
+#include "core/analysis/contours.h"
+#include "core/train/losses.h"
+#include "ui/figures/views/input.h"
+
+#include <cmath>
+
+namespace odescope::views {
+namespace {
+
+/// A density of all classes together has none of their colours.
+QColor hueOf(const Sketch& sketch, int label, int classes) {
+    return classes > 1 ? sketch.theme.classColour(label) : sketch.theme.runColour(0);
+}
+
+/// Tints each point by its strongest class. `scores` has a row for each point of the lattice; they are refined before
+/// `strengthOf` sees them, so that a coarse lattice still gives a crisp edge.
+template <class Strength>
+HeatMap classMap(const Sketch& sketch, const QString& name, const Lattice& lattice, const Grid<float>& scores,
+                 double deepest, const Strength& strengthOf) {
+    const int refine = std::clamp(static_cast<int>(std::sqrt(3e4 / (scores.rows() * scores.columns()))) + 1, 1, 4);
+    HeatMap map{name, lattice.box, {(lattice.rows() - 1) * refine + 1, (lattice.columns - 1) * refine + 1}};
+    map.image = QImage(map.values.columns(), map.values.rows(), QImage::Format_RGB32);
+    std::vector<Grid<float>> layers;
+    std::vector<ColourMap> tints;
+    for (int c = 0; c < scores.columns(); ++c) {
+        layers.push_back(lattice.shaped([&](int i) { return scores(i, c); }));
+        tints.push_back(
+            {{sketch.theme.paper(), mixed(sketch.theme.paper(), hueOf(sketch, c, scores.columns()), deepest)}});
+    }
+    std::vector<float> here(scores.columns());
+    for (int row = 0; row < map.values.rows(); ++row) {
+        auto* const pixels = reinterpret_cast<QRgb*>(map.image.scanLine(map.values.rows() - 1 - row));
+        for (int column = 0; column < map.values.columns(); ++column) {
+            for (int c = 0; c < scores.columns(); ++c)
+                here[c] = static_cast<float>(
+                    sampleAt(layers[c], column / (map.values.columns() - 1.0), row / (map.values.rows() - 1.0)));
+            const int best = mostLikely(here);
+            const auto [value, strength] = strengthOf(here, best);
+            map.values(row, column) = static_cast<float>(value);
+            pixels[column] = tints[best].at(std::isnan(strength) ? 0 : strength);
+        }
+    }
+    return map;
+}
+
+/// Returns a test for the rows that a draft need not solve: those whose cell of the map is their class at all corners.
+std::function<bool(int)> decisionMap(const Sketch& sketch, const Plane& plane) {
+    const Lattice lattice = inputLattice(sketch, plane);
+    const Grid<float>& logits = sketch.solve(lattice, 0).outputs;
+    const double chance = 1.0 / logits.columns();
+    if (sketch.options.shows(Layer::Map))
+        sketch.add(classMap(
+            sketch, Sketch::tr("probability"), lattice, logits, 0.3, [&](std::span<const float> here, int best) {
+                const double probability = probabilityOf(here, best);
+                return std::pair(probability, std::sqrt(std::max(0.0, probability - chance) / (1 - chance)));
+            }));
+    if (sketch.options.shows(Layer::Boundary))
+        sketch.add(Lines{Sketch::tr("boundary"), faded(sketch.theme.ink(), 0.55),
+                         classBoundaries(logits, lattice.columns, lattice.box)});
+    if (sketch.stage.detail > 1 || sketch.survey.settings().inputs > 2)
+        return {};
+    return [&sketch, &plane, box = lattice.box,
+            winners = lattice.shaped([&](int i) { return mostLikely(logits.row(i)); })](int row) {
+        const Point at = plane.of(sketch.survey.shown().inputs.row(row));
+        const double x = (at[0] - box.low[0]) / box.size(0) * (winners.columns() - 1);
+        const double y = (at[1] - box.low[1]) / box.size(1) * (winners.rows() - 1);
+        if (!(x >= 0 && y >= 0 && x < winners.columns() - 1 && y < winners.rows() - 1))
+            return false;
+        return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int corner) {
+            return winners(static_cast<int>(y) + corner / 2, static_cast<int>(x) + corner % 2) ==
+                   static_cast<float>(sketch.survey.shown().labels[row]);
+        });
+    };
+}
+
+void densityMap(const Sketch& sketch, const Plane& plane) {
+    const Lattice lattice = inputLattice(sketch, plane);
+    const Grid<float> logs = densities(sketch, lattice);
+    double peak = 0;
+    for (const float value : logs.values())
+        peak = std::fmax(peak, std::exp(value));
+    if (sketch.options.shows(Layer::Map)) {
+        const QColor hue = logs.columns() > 1 ? sketch.theme.muted() : hueOf(sketch, 0, 1);
+        const HeatMap map =
+            classMap(sketch, Sketch::tr("density"), lattice, logs, 0.75, [&](std::span<const float> here, int best) {
+                return std::pair<double, double>(std::exp(here[best]), std::exp(here[best]) / peak);
+            });
+        sketch.add(map);
+        // Each panel is scaled to its own peak, so only a single one can have a bar.
+        if (sketch.figure.panels.size() == 1)
+            sketch.figure.colourBar = {
+                map.name, {{sketch.theme.paper(), mixed(sketch.theme.paper(), hue, 0.75)}}, 0, peak};
+    }
+    if (sketch.options.shows(Layer::Samples)) {
+        const Samples drawn = sketch.survey.drawSamples(sketch.survey.affordable(400));
+        Dots dots{.name = Sketch::tr("samples"), .radius = 1.2};
+        for (int row = 0; row < drawn.size(); ++row)
+            dots.dots.push_back({plane.of(drawn.inputs.row(row)), sketch.theme.ink().rgb()});
+        sketch.add(std::move(dots));
+        sketch.addLegend({Sketch::tr("samples"), sketch.theme.ink()});
+    }
+}
+
+} // namespace
+
+void inputPlane(const Sketch& sketch, const Plane& plane) {
+    Dots dots = frameInputs(sketch, plane);
+    const Task task = sketch.survey.task();
+    std::function<bool(int)> surelyRight;
+    if (task == Task::Classification) {
+        surelyRight = decisionMap(sketch, plane);
+        sketch.figure.caption = Sketch::tr("The data over the predicted class; a deeper tint is a surer prediction.");
+    } else if (task == Task::Density) {
+        densityMap(sketch, plane);
+        dots.radius = std::min(dots.radius, dots.dots.size() > 600 ? 1.1 : 2.0);
+        sketch.figure.caption =
+            Sketch::tr("The data over the learned density, with samples made by solving backwards.");
+    } else {
+        const Lattice lattice = inputLattice(sketch, plane);
+        const Grid<float>& outputs = sketch.solve(lattice, 0).outputs;
+        sketch.figure.colourBar = sketch.targetBar();
+        if (sketch.options.shows(Layer::Map))
+            sketch.addMap(lattice.box,
+                          lattice.shaped([&](int i) { return sketch.encoding().targets.decode(0, outputs(i, 0)); }),
+                          sketch.targetBar());
+        sketch.figure.caption = Sketch::tr("Targets over predictions; a point that stands out is an error.");
+    }
+    if (sketch.survey.settings().inputs > 2)
+        sketch.figure.caption += Sketch::tr(" The map is the slice through the probe; the points are projected.");
+    addData(sketch, std::move(dots), surelyRight);
+    sketch.addProbeHandle(plane, plane.of(sketch.probe().samples.inputs.row(0)));
+}
+
+} // namespace odescope::views
