@@ -4,6 +4,7 @@
 #include "ui/widgets/main_window.h"
 
 #include <QApplication>
+#include <QScreen>
 
 namespace odescope::commands {
 
@@ -19,7 +20,12 @@ int window(const std::string& file, int argc, char** argv) {
     QApplication::setApplicationVersion(QStringLiteral(ODESCOPE_VERSION));
     QApplication::setDesktopFileName(QStringLiteral("odescope"));
     MainWindow main;
-    main.show();
+    // On a small screen the title bar would push the window's lower edge out of sight.
+    constexpr int titleBar = 40;
+    if (main.height() + titleBar > main.screen()->availableSize().height())
+        main.showMaximized();
+    else
+        main.show();
     if (!file.empty())
         QTimer::singleShot(0, &main, [&] { main.files().open(QString::fromStdString(file)); });
     return QApplication::exec();

@@ -68,6 +68,13 @@ std::optional<std::string> violation(const Setting& setting, const SettingValue&
 } // namespace
 
 void Setting::set(Experiment& experiment, const SettingValue& value) const {
+    // People write AdamW, ReLU and RK4.
+    for (const Choice& choice : choices)
+        if (const auto& name = std::get<std::string>(value);
+            name.size() == choice.name.size() && editDistance(name, choice.name) == 0) {
+            store(experiment, std::string(choice.name));
+            return;
+        }
     if (const auto text = violation(*this, value))
         throw InputError("{} is {}, but must be {}.", key, *text, rule());
     store(experiment, value);

@@ -26,6 +26,11 @@ private slots:
             }
     }
 
+    void aChoiceMayHaveAnyLetterCase() {
+        QVERIFY(test::experimentWith({"training.optimizer=AdamW", "solver.method=RK4"}) ==
+                test::experimentWith({"training.optimizer=adamw", "solver.method=rk4"}));
+    }
+
     void mistakesInSettingsAreNamed() {
         VERIFY_REFUSED(parseExperiment(R"({"model": {"ordr": {"degree": 2}}})"), "Did you mean \"model.order.degree\"");
         VERIFY_REFUSED(parseExperiment(R"({"learning_rate": 1})"), "Did you mean \"training.learning_rate\"");

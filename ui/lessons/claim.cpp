@@ -17,6 +17,12 @@ constexpr std::array<std::string_view, 11> measureNames{
     "accuracy",         "loss",           "nfe",         "parameters",   "crossings", "exact_loss", "round_trip",
     "readout_at_start", "readout_at_end", "depth_ratio", "weight_change"};
 
+QString labelOf(Measure measure) {
+    return std::array{Sketch::tr("accuracy"), Sketch::tr("loss"), Sketch::tr("NFE"), Sketch::tr("parameters"), Sketch::tr("crossings"),
+                      Sketch::tr("exact loss"), Sketch::tr("miss"), Sketch::tr("readout"), Sketch::tr("readout"), Sketch::tr("ratio"),
+                      Sketch::tr("change")}[static_cast<int>(measure)];
+}
+
 /// How far θ(s) strays from θ(0), relative to the size of θ(0).
 double weightChange(Survey& survey) {
     const Part& field = survey.field().architecture().field;
@@ -100,7 +106,7 @@ Verdict judge(const Claim& claim, const Stage& stage, Composer& composer, const 
         evidence = Sketch::tr("%1 against %2").arg(evidence, shown(other));
         value /= other;
     }
-    return {value >= claim.atLeast && value <= claim.atMost, evidence};
+    return {value >= claim.atLeast && value <= claim.atMost, labelOf(claim.measure) + u' ' + evidence};
 }
 
 } // namespace odescope

@@ -4,13 +4,13 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QStyle>
 #include <QToolButton>
 
 namespace odescope {
 
 Banner::Banner()
     : label_(plainLabel()), offer_(toolButton(tr("Accept the offer"))), discard_(toolButton(tr("Discard"))) {
-    setObjectName(QStringLiteral("banner"));
     label_->setWordWrap(true);
     label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     offer_->setObjectName(QStringLiteral("primary"));
@@ -35,6 +35,7 @@ Banner::Banner()
 
 void Banner::say(const QString& message, const QString& offer, std::function<void()> accept,
                  std::function<void()> discard) {
+    styleAs(QStringLiteral("banner"));
     label_->setText(message);
     offer_->setText(offer);
     offer_->setVisible(!offer.isEmpty());
@@ -42,6 +43,17 @@ void Banner::say(const QString& message, const QString& offer, std::function<voi
     accept_ = std::move(accept);
     decline_ = std::move(discard);
     setVisible(!message.isEmpty());
+}
+
+void Banner::note(const QString& message) {
+    say(message);
+    styleAs(QStringLiteral("note"));
+}
+
+void Banner::styleAs(const QString& name) {
+    setObjectName(name);
+    style()->unpolish(this);
+    style()->polish(this);
 }
 
 QString Banner::message() const {

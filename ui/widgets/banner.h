@@ -17,10 +17,14 @@ public:
     /// With an `offer`, there are buttons to take it and to discard it.
     void say(const QString& message, const QString& offer = {}, std::function<void()> accept = {},
              std::function<void()> discard = {});
+    /// For what is worth knowing, but is no fault.
+    void note(const QString& message);
     QString message() const;
     bool offers() const { return isVisible() && accept_; }
 
 private:
+    void styleAs(const QString& name);
+
     QLabel* label_;
     QToolButton* offer_;
     QToolButton* discard_;

@@ -97,8 +97,8 @@ void DepthBar::refresh() {
     const double depth = session_.document.depth();
     const QSignalBlocker quiet(slider_);
     slider_->setValue(static_cast<int>(std::lround(depth * sliderSteps)));
-    value_->setFixedSize(static_cast<int>(100 * session_.theme().scale), static_cast<int>(20 * session_.theme().scale));
-    value_->setText(tr("s = %1 of %2").arg(depth * extent_, 0, 'f', 2).arg(brief(extent_)));
+    value_->setFixedSize(static_cast<int>(112 * session_.theme().scale), static_cast<int>(20 * session_.theme().scale));
+    value_->setText(tr("s = %1 of %2").arg(depth * extent_, 0, 'f', 2).arg(std::round(100 * extent_) / 100));
 }
 
 } // namespace odescope

@@ -121,7 +121,7 @@ void FileActions::openSourceNamed(const std::string& name) {
         document.open(source, std::move(data.dataset));
         // The first note only says what the pictures show.
         if (images && data.notes.size() > 1)
-            emit failed(QString::fromStdString(fmt::to_string(fmt::join(data.notes, " "))));
+            emit noted(QString::fromStdString(fmt::to_string(fmt::join(data.notes, " "))));
         return;
     }
 

@@ -43,6 +43,8 @@ public:
 
 signals:
     void failed(const QString& message);
+    /// What was changed or left out on the way in.
+    void noted(const QString& message);
     /// Another file is being opened or saved, so what was said of the last one is over.
     void began();
 

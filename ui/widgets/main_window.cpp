@@ -59,6 +59,7 @@ MainWindow::MainWindow() {
     const auto complain = [this](const QString& message) { banner_->say(message); };
     connect(&session_.document, &Document::failed, this, complain);
     connect(files_, &FileActions::failed, this, complain);
+    connect(files_, &FileActions::noted, banner_, &Banner::note);
     connect(lesson_, &LessonPanel::failed, this, complain);
     const auto clearComplaint = [this] {
         if (!banner_->offers())

@@ -38,8 +38,9 @@ void confusion(const Sketch& sketch) {
     const int classes = counts.rows();
     const double scale = sketch.theme.scale;
     const double room = widestName(sketch);
-    // The names under the columns are slanted, so they need less height than those beside the rows need width.
-    const Point margin{room + 8 * scale, 0.6 * room + 14 * scale};
+    // Names that do not fit under their columns are slanted.
+    const bool slanted = classes * room > std::min(sketch.size[0] - room, 1.4 * sketch.size[1]);
+    const Point margin{room + 8 * scale, (slanted ? 0.6 * room : 0) + 16 * scale};
     const double height = std::max(1.0, sketch.size[1] - margin[1] - 1);
     const Point cell{std::clamp((sketch.size[0] - margin[0] - 1) / classes, 0.01, 1.7 * height / classes),
                      std::min(height, std::max(1.0, sketch.size[0] - margin[0])) / classes};
@@ -73,12 +74,12 @@ void confusion(const Sketch& sketch) {
         const Point middle = map.at(row, truth);
         labels.push_back({sketch.className(truth), {corner[0] - 5 * scale, middle[1]}, {}, smallType, room, true});
         labels.push_back({sketch.className(truth),
-                          {middle[0] + 3 * scale, corner[1] - 7 * scale},
+                          {middle[0], corner[1] - 8 * scale},
                           {},
                           smallType,
                           room,
-                          true,
-                          room > cell[0] ? 35.0 : 0.0});
+                          slanted,
+                          slanted ? 35.0 : 0.0});
     }
     sketch.framePixels();
     const Box box = map.box;

@@ -36,6 +36,17 @@ Polyline curveOf(const Metrics& metrics, const Series& series, MetricsAxis axis)
     return line;
 }
 
+/// Up to where training will next pause. Images take minutes to get there, so their axis doubles on the way.
+double stepsShown(const Subject& subject) {
+    const Experiment& experiment = subject.snapshot->model.experiment;
+    const int steps = std::max(1, experiment.training.steps);
+    const double done = subject.metrics.empty() ? 1 : std::max(1, subject.metrics.back().step);
+    const double pause = steps * std::ceil(done / steps);
+    return experiment.model.takesImages()
+               ? std::min(pause, 50 * std::exp2(std::ceil(std::log2(std::max(1.0, done / 50)))))
+               : pause;
+}
+
 Panel chart(const Stage& stage, const ViewOptions& options, int group, const QString& name,
             const std::vector<Series>& allSeries) {
     const MetricsAxis axis = options.metricsAxis;
@@ -69,10 +80,7 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
                       bold && !series.dashed ? 1.8 : 1,
                       series.dashed});
         }
-        const int steps = std::max(1, subject.snapshot->model.experiment.training.steps);
-        reach = std::max(
-            reach,
-            steps * std::max(1.0, std::ceil((subject.metrics.empty() ? 0.0 : subject.metrics.back().step) / steps)));
+        reach = std::max(reach, stepsShown(subject));
     }
     if (bounds.empty())
         bounds.add({{{0, loss ? -2.0 : accuracy ? 50 : 0}, {1, loss ? 0.0 : 50}}});
