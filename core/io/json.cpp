@@ -88,6 +88,12 @@ Json parseJson(std::string_view text) {
     }
 }
 
+std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t most) {
+    if (!isWhole(value) || value.get<std::int64_t>() < least || value.get<std::int64_t>() > most)
+        throw InputError("{:.60} stands where a whole number from {} to {} is needed.", value.dump(), least, most);
+    return value.get<std::int64_t>();
+}
+
 Json toJson(const Experiment& experiment) {
     Json json = Json::object();
     for (const Setting& setting : schema()) {

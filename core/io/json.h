@@ -13,6 +13,10 @@ using Json = nlohmann::json;
 /// Throws InputError with the line of a syntax error, a repeated key, or nesting past the limit.
 Json parseJson(std::string_view text);
 
+/// Throws InputError unless the value is a whole number in the range. The library's own conversion would cut or wrap
+/// it.
+std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t most);
+
 Json toJson(const Experiment& experiment);
 /// Sets the keys that `json` has.
 void applyJson(const Json& json, Experiment& experiment);

@@ -21,8 +21,11 @@ constexpr std::string_view typeName = sizeof(T) == 1          ? "U8"
                                                               : "F64";
 
 Tensor parseTensor(const std::string& name, const Json& entry, std::string_view data, size_t& claimed) {
-    Tensor tensor{entry.at("dtype"), entry.at("shape"), {}};
-    const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
+    Tensor tensor{entry.at("dtype"), {}, {}};
+    for (const Json& extent : entry.at("shape").get_ref<const Json::array_t&>())
+        tensor.shape.push_back(wholeNumber(extent, 0, limits::fileBytes));
+    const size_t begin = wholeNumber(entry.at("data_offsets").at(0), 0, limits::workspaceBytes);
+    const size_t end = wholeNumber(entry.at("data_offsets").at(1), 0, limits::workspaceBytes);
     if (begin > end || end > data.size())
         throw InputError("The file is cut short: tensor {:.60} ends at byte {} of {}.", name, end, data.size());
     // Tensors that share their bytes could make a small file take any amount of memory.
@@ -47,7 +50,7 @@ std::vector<T> Tensor::values(std::string_view name) const {
         throw InputError("Tensor {} has the type {:.20}, but must be {}.", name, type, typeName<T>);
     double size = sizeof(T);
     for (const std::int64_t extent : shape)
-        size *= extent < 0 || extent > limits::fileBytes ? std::nan("") : static_cast<double>(extent);
+        size *= static_cast<double>(extent);
     if (size != static_cast<double>(bytes.size()))
         throw InputError("The file is damaged: the {} bytes of tensor {} do not fit its shape.", bytes.size(), name);
     std::vector<T> result(bytes.size() / sizeof(T));

@@ -45,3 +45,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
     }
     return 0;
 }
+
+extern "C" size_t LLVMFuzzerMutate(char* bytes, size_t size, size_t most);
+
+extern "C" size_t LLVMFuzzerCustomMutator(char* bytes, size_t size, size_t most, unsigned seed) {
+    Random random(seed);
+    const std::string_view before(bytes, size);
+    const std::string changed = test::withOtherValue(std::string(before), random);
+    return changed == before || random.below(3) == 0 ? LLVMFuzzerMutate(bytes, size, most) : changed.copy(bytes, most);
+}

@@ -1,10 +1,12 @@
 #include "tests/fuzz/parsers.h"
 
 #include "core/base/thread_pool.h"
+#include "core/config/setting.h"
 #include "core/io/experiment_file.h"
 #include "core/io/image_set.h"
 #include "core/io/metrics_file.h"
 #include "core/io/model_file.h"
+#include "core/io/numbers.h"
 #include "core/io/safetensors.h"
 #include "core/io/source.h"
 #include "core/model/architecture.h"
@@ -22,6 +24,8 @@ namespace odescope::test {
 namespace {
 
 Path written(const Path& path, std::string_view bytes) {
+    // Some file systems wait for the disk when a file is overwritten.
+    std::filesystem::remove(path);
     std::ofstream(path, std::ios::binary) << bytes;
     return path;
 }
@@ -105,8 +109,9 @@ Parser imageParser(std::string_view name, const char* changed, const char* opene
                    const std::function<Names(const Path&)>& seeds) {
     return {name,
             [=](std::string_view bytes, const Path& folder) {
-                written(folder / "images.idx", idxImages(imageProblem().dataset));
-                written(folder / "labels.idx", idxLabels(imageProblem().dataset));
+                static const Dataset whole = imageProblem().dataset;
+                written(folder / "images.idx", idxImages(whole));
+                written(folder / "labels.idx", idxLabels(whole));
                 std::filesystem::create_directories(folder / "pictures/class");
                 written(folder / changed, bytes);
                 importImages(folder / opened, {});
@@ -173,6 +178,48 @@ std::vector<Parser> listParsers() {
 }
 
 } // namespace
+
+std::string withOtherValue(std::string text, Random& random) {
+    static const Names extremes{"0",
+                                "1",
+                                "2",
+                                "3",
+                                "-1",
+                                "0.5",
+                                "17",
+                                "256",
+                                "4096",
+                                "1e-320",
+                                "1e38",
+                                "1e308",
+                                "2147483647",
+                                "4294967296",
+                                "9007199254740992",
+                                "18446744073709551615",
+                                "[]",
+                                "[1]",
+                                "[4096,4096]",
+                                "[[1]]",
+                                "{}",
+                                "null",
+                                "true",
+                                "false"};
+    const auto inWord = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '.' || letter == '_';
+    };
+    for (int attempt = 0; attempt < 20 && !text.empty(); ++attempt) {
+        const auto at = text.begin() + random.below(static_cast<int>(std::min(text.find('\0'), text.size())));
+        const auto first = std::find_if_not(std::make_reverse_iterator(at), text.rend(), inWord).base();
+        const auto last = std::find_if_not(at, text.end(), inWord);
+        const std::string word(first, last);
+        for (const Setting& setting : schema())
+            if (std::ranges::count(setting.choices, word, &Choice::name) > 0)
+                return text.replace(first, last, setting.choices[random.below(count(setting.choices))].name);
+        if (isNumber(word) || word == "true" || word == "false")
+            return text.replace(first, last, extremes[random.below(count(extremes))]);
+    }
+    return text;
+}
 
 const std::vector<Parser>& parsers() {
     static const std::vector<Parser> all = listParsers();

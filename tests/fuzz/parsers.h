@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/random.h"
 #include "core/config/experiment.h"
 #include "core/io/files.h"
 
@@ -16,5 +17,8 @@ struct Parser {
 };
 
 const std::vector<Parser>& parsers();
+
+/// Puts an extreme in the place of one number, or another choice in the place of one, so that the syntax stays whole.
+std::string withOtherValue(std::string text, Random& random);
 
 } // namespace odescope::test

@@ -43,6 +43,8 @@ private slots:
             constexpr std::string_view telling("019-.e\",;:[]{}\\$\n\0\xFF", 19);
             if (round % 4 == 0)
                 bytes.resize(at);
+            else if (round % 4 == 1)
+                bytes = test::withOtherValue(bytes, random);
             else
                 bytes.replace(at, random.below(3), 1, telling[random.below(count(telling))]);
             refused += refuses(bytes) ? 1 : 0;

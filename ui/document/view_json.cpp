@@ -1,5 +1,6 @@
 #include "ui/document/view_json.h"
 
+#include "core/config/limits.h"
 #include "core/config/setting.h"
 #include "ui/figures/catalogue.h"
 
@@ -43,14 +44,16 @@ ViewOptions optionsFrom(const Json& json) {
     for (const bool hides : {false, true})
         for (const std::string& name : json.value(hides ? "hide" : "show", Names{}))
             options.hidden.setFlag(static_cast<Layer>(1 << indexOf(name, layerNames)), hides);
-    options.axes = json.value("axes", options.axes);
+    for (int axis = 0; json.contains("axes") && axis < 2; ++axis)
+        options.axes[axis] =
+            static_cast<int>(wholeNumber(json["axes"].at(axis), ViewOptions::automaticAxis, limits::stateSize));
     std::tie(options.yaw, options.pitch) = json.value("turn", std::pair(options.yaw, options.pitch));
     options.metricsAxis = static_cast<MetricsAxis>(indexOf(json.value("against", "step"), axisNames));
     for (const Json& window : json.value("windows", Json::array())) {
         const Box box{window.at(1), window.at(2)};
         if (!(box.size(0) > 0 && box.size(1) > 0 && box.size(0) + box.size(1) < 1e200))
             throw InputError("A view's window has no area.");
-        options.windows[window.at(0)] = box;
+        options.windows[static_cast<int>(wholeNumber(window.at(0), 0, std::numeric_limits<int>::max()))] = box;
     }
     return options;
 }

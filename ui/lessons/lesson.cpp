@@ -25,14 +25,15 @@ QString words(const Json& json, const char* key) {
 
 Claim claimFrom(const Json& json, int runs) {
     requireKeys(json, {"text", "measure", "run", "relative_to", "at_least", "at_most"});
-    Claim claim{words(json, "text"), measureNamed(json.at("measure").get<std::string>()), json.value("run", 1) - 1};
+    const auto runAt = [&](const char* key) {
+        return reading(key, [&] { return static_cast<int>(wholeNumber(json.value(key, Json(1)), 1, runs)) - 1; });
+    };
+    Claim claim{words(json, "text"), measureNamed(json.at("measure").get<std::string>()), runAt("run")};
     if (json.contains("relative_to"))
-        claim.relativeTo = json["relative_to"].get<int>() - 1;
+        claim.relativeTo = runAt("relative_to");
     claim.atLeast = json.value("at_least", claim.atLeast);
     claim.atMost = json.value("at_most", claim.atMost);
-    for (const int run : {claim.run, claim.relativeTo.value_or(0)})
-        if (run < 0 || run >= runs)
-            throw InputError("The claim names run {}, but the step has {}.", run + 1, runs);
+
     if (!json.contains("at_least") && !json.contains("at_most"))
         throw InputError("A claim needs at_least or at_most.");
     return claim;
@@ -127,7 +128,7 @@ Lesson readLesson(const Path& path) {
     return reading(path.string(), [&] {
         const Json json = readJson(path);
         requireKeys(json, {"format_version", "title", "steps"});
-        if (json.value("format_version", 1) != 1)
+        if (json.value("format_version", 1.0) != 1)
             throw InputError("Its format version is {}, so it needs a newer Odescope.", json["format_version"].dump());
         const Json& steps = json.at("steps");
         if (!steps.is_array() || steps.empty() || steps.size() > mostSteps)
