@@ -17,6 +17,13 @@ constexpr int outerColumns = 4;
 /// The inputs of all pairs that a sweep down the gradient goes over. They stay in the first-level cache.
 constexpr int panelRows = 128;
 
+/// Without the fence, the compiler loads the value again for each product.
+HWY_INLINE Vector loadOnce(const float* values) {
+    const Vector loaded = Load(tag, values);
+    HWY_FENCE;
+    return loaded;
+}
+
 template <int height>
 HWY_INLINE void affineBlock(const Matrix& matrix, int top, const float* bias, const Lanes* in, Lanes* out, int step) {
     const ptrdiff_t rowStride = matrix.rowStride;
@@ -33,8 +40,9 @@ HWY_INLINE void affineBlock(const Matrix& matrix, int top, const float* bias, co
             std::array<Vector, height> weights;
             for (int r = 0; r < height; ++r)
                 weights[r] = Set(tag, column[r * rowStride]);
+            HWY_UNROLL(4)
             for (int v = 0; v < blockVectors; ++v) {
-                const Vector input = Load(tag, &(*row)[l + v * width]);
+                const Vector input = loadOnce(&(*row)[l + v * width]);
                 for (int r = 0; r < height; ++r)
                     sums[r][v] = MulAdd(weights[r], input, sums[r][v]);
             }
@@ -154,9 +162,7 @@ struct OuterProducts {
                     factors[r] = Load(tag, &left[r * step][l]);
                 HWY_UNROLL(4)
                 for (int c = 0; c < breadth; ++c) {
-                    const Vector input = Load(tag, &right[c * step][l]);
-                    // Without it the compiler loads each value again for each product.
-                    HWY_FENCE;
+                    const Vector input = loadOnce(&right[c * step][l]);
                     for (int r = 0; r < height; ++r)
                         sums[r][c] = MulAdd(factors[r], input, sums[r][c]);
                 }

@@ -35,9 +35,11 @@ void DenseNet::multiply(Product product, const Layer& layer, NetWeights weights,
     const int offset =
         layer.weights + (product == Product::Tangent || product == Product::TransposedTangent ? tangentWeights_ : 0);
     const auto apply = [&](const float* values, Lanes* result) {
-        const auto matrix = kernels::Matrix::rowMajor(values + offset, layer.outputs, layer.inputs);
-        kernels::affine(transposed ? matrix.transposed() : matrix,
-                        product == Product::Affine ? values + layer.bias : nullptr, in, result);
+        if (transposed)
+            kernels::affine({values + offset, layer.inputs, layer.outputs, 1, layer.inputs}, nullptr, in, result);
+        else
+            kernels::affine({values + offset, layer.outputs, layer.inputs, layer.inputs, 1},
+                            product == Product::Affine ? values + layer.bias : nullptr, in, result);
     };
     if (weights.basis.empty()) {
         apply(weights.values, out);

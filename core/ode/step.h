@@ -27,10 +27,10 @@ struct Step {
 
     /// The point at `fraction` of the step; never outside it.
     Place place(double fraction) const {
-        Place at{segment};
+        Lanes depth;
         for (int l = 0; l < laneCount; ++l)
-            at.depth[l] = static_cast<float>(fraction == 1 ? end[l] : start[l] + fraction * (end[l] - start[l]));
-        return at;
+            depth[l] = static_cast<float>(fraction == 1 ? end[l] : start[l] + fraction * (end[l] - start[l]));
+        return {segment, depth};
     }
 
     /// The same step with the rejected lanes at rest.

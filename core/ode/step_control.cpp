@@ -61,25 +61,33 @@ void StepControl::sizeFirstStep(const Lanes& slope, const Lanes& slopeChange) {
 }
 
 Step& StepControl::propose() {
-    const bool adaptive = settings_.adaptive();
-    const double fraction = adaptive ? 0 : static_cast<double>(attempts_ + 1) / piece_.steps;
-    for (int l = 0; l < laneCount; ++l) {
-        const double left = courseTo_[l] - position_[l];
-        if (!steering_[l])
-            proposed_[l] = position_[l];
-        else if (adaptive ? std::abs(left) <= size_[l] * (1 + 1e-6) : fraction == 1)
-            proposed_[l] = courseTo_[l];
-        else if (adaptive)
-            proposed_[l] = position_[l] + std::copysign(size_[l], left);
-        else
+    if (settings_.adaptive()) {
+        for (int l = 0; l < laneCount; ++l) {
+            const double left = courseTo_[l] - position_[l];
+            const double onwards = position_[l] + std::copysign(size_[l], left);
+            proposed_[l] = std::abs(left) <= size_[l] * (1 + 1e-6) ? courseTo_[l] : onwards;
+        }
+    } else if (attempts_ + 1 == piece_.steps) {
+        proposed_ = courseTo_;
+    } else {
+        const double fraction = static_cast<double>(attempts_ + 1) / piece_.steps;
+        for (int l = 0; l < laneCount; ++l)
             proposed_[l] = courseFrom_[l] + fraction * (courseTo_[l] - courseFrom_[l]);
-
-        const auto [low, high] = std::minmax(piece_.from[l], piece_.to[l]);
-        step_.start[l] = std::clamp(position_[l], low, high);
-        step_.end[l] = std::clamp(proposed_[l], low, high);
-        step_.length[l] = static_cast<float>(step_.end[l] - step_.start[l]);
-        step_.moving[l] = step_.end[l] != step_.start[l];
     }
+    for (int l = 0; !steering_.all() && l < laneCount; ++l)
+        proposed_[l] = steering_[l] ? proposed_[l] : position_[l];
+
+    for (int l = 0; l < laneCount; ++l) {
+        const double low = std::min(piece_.from[l], piece_.to[l]);
+        const double high = std::max(piece_.from[l], piece_.to[l]);
+        step_.start[l] = std::min(std::max(position_[l], low), high);
+        step_.end[l] = std::min(std::max(proposed_[l], low), high);
+        step_.length[l] = static_cast<float>(step_.end[l] - step_.start[l]);
+    }
+    std::uint32_t moving = 0;
+    for (int l = 0; l < laneCount; ++l)
+        moving |= static_cast<std::uint32_t>(step_.end[l] != step_.start[l]) << l;
+    step_.moving = moving;
     return step_;
 }
 
