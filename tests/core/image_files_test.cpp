@@ -141,7 +141,7 @@ private slots:
 
         for (const std::string extension : {"png", "jpg"}) {
             test::writePictures(at(extension), test::stripedImages(2, 3, {40, 40}, 2), extension.c_str());
-            const std::string name = extension + "/1/001." + extension;
+            const std::string name = fmt::format("{0}/1/001.{0}", extension);
             const std::string whole = test::contentOf(at(name));
             for (const size_t kept : {size_t{0}, size_t{20}, whole.size() / 2, whole.size() - 40})
                 VERIFY_CONTAINS(refusal(name, whole.substr(0, kept), extension), name + ": Th");

@@ -18,9 +18,10 @@ constexpr std::array<std::string_view, 11> measureNames{
     "readout_at_start", "readout_at_end", "depth_ratio", "weight_change"};
 
 QString labelOf(Measure measure) {
-    return std::array{Sketch::tr("accuracy"), Sketch::tr("loss"), Sketch::tr("NFE"), Sketch::tr("parameters"), Sketch::tr("crossings"),
-                      Sketch::tr("exact loss"), Sketch::tr("miss"), Sketch::tr("readout"), Sketch::tr("readout"), Sketch::tr("ratio"),
-                      Sketch::tr("change")}[static_cast<int>(measure)];
+    return std::array{
+        Sketch::tr("accuracy"),  Sketch::tr("loss"),       Sketch::tr("NFE"),   Sketch::tr("parameters"),
+        Sketch::tr("crossings"), Sketch::tr("exact loss"), Sketch::tr("miss"),  Sketch::tr("readout"),
+        Sketch::tr("readout"),   Sketch::tr("ratio"),      Sketch::tr("change")}[static_cast<int>(measure)];
 }
 
 /// How far θ(s) strays from θ(0), relative to the size of θ(0).
