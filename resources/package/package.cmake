@@ -26,6 +26,7 @@ install(FILES README.md CHANGELOG.md ${here}/copyright DESTINATION ${shared}/doc
 install(DIRECTORY docs DESTINATION ${shared}/doc/odescope)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_NAME odescope)
 set(CPACK_PACKAGE_CONTACT "The Odescope developers")
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} program /)
