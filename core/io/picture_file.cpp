@@ -6,6 +6,7 @@
 #include <QBuffer>
 #include <QFile>
 #include <QImageReader>
+#include <QtEndian>
 
 namespace odescope {
 namespace {
@@ -23,15 +24,18 @@ void prepare(QImageReader& reader) {
                          limits::picturePixels / 1'000'000);
 }
 
-/// The decoder fills in the missing part of a JPEG without a word. Such a file has no marker behind its last scan.
-bool endsWithinScan(std::string_view jpeg) {
-    for (size_t i = jpeg.size() - 1; i > 0; --i) {
-        const auto code = static_cast<std::uint8_t>(jpeg[i]);
-        const bool partOfScan = code == 0x00 || code == 0xFF || (code >= 0xD0 && code <= 0xD7);
-        if (jpeg[i - 1] == '\xFF' && !partOfScan)
-            return code == 0xDA;
+/// The decoder fills in the missing part of a JPEG without a word. Segments are skipped, since one may hold a whole
+/// thumbnail, and phones put anything behind the end.
+bool reachesEndMarker(std::string_view jpeg) {
+    for (size_t i = jpeg.find('\xFF'); i < jpeg.size() - 1; i = jpeg.find('\xFF', i + 1)) {
+        const auto code = static_cast<std::uint8_t>(jpeg[i + 1]);
+        if (code == 0xD9)
+            return true;
+        const bool hasLength = code >= 0xC0 && code != 0xFF && (code < 0xD0 || code > 0xD8);
+        if (hasLength && i + 4 <= jpeg.size())
+            i += 1 + qFromBigEndian<std::uint16_t>(&jpeg[i + 2]);
     }
-    return true;
+    return false;
 }
 
 QImage decode(const Path& path, ImageShape shape) {
@@ -40,7 +44,7 @@ QImage decode(const Path& path, ImageShape shape) {
     QImageReader reader(&buffer);
     prepare(reader);
     const bool jpeg = reader.format() == "jpeg";
-    if (jpeg && endsWithinScan({bytes.constData(), static_cast<size_t>(bytes.size())}))
+    if (jpeg && !reachesEndMarker({bytes.constData(), static_cast<size_t>(bytes.size())}))
         throw InputError("The image is cut short.");
     // A large photograph decodes many times faster at a fraction of its size.
     if (const int enough = 4 * std::max(shape.width, shape.height); jpeg)

@@ -148,6 +148,17 @@ private slots:
         }
     }
 
+    void onlyAJpegsOwnEndMarkerCounts() {
+        test::writePictures(at("a"), test::stripedImages(2, 3, {40, 40}, 2), "jpg");
+        const Dataset clean = read("a").dataset;
+        const std::string whole = test::contentOf(at("a/1/001.jpg"));
+        write("a/1/001.jpg", whole + "a phone's video \xFF\xDA and so on");
+        QVERIFY(read("a").dataset == clean);
+        const std::string thumbnail("\xFF\xE2\0\x06\xFF\xD8\xFF\xD9", 8);
+        write("a/1/001.jpg", whole.substr(0, whole.size() - 40).insert(2, thumbnail));
+        VERIFY_REFUSED(read("a"), "cut short");
+    }
+
     void changedBytesAreRefusedOrReadWithinTheLimits() {
         const Dataset data = test::stripedImages(4, 1, {3, 3}, 2);
         Random random(0);
