@@ -34,6 +34,23 @@ void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int ro
     }
 }
 
+/// Writing numbers takes as long as solving a cheap model, so the threads share it too.
+void printRows(ThreadPool& pool, int rows, FunctionRef<void(CsvWriter&, int row)> write) {
+    std::vector<std::string> texts(pool.threads());
+    for (int first = 0; first < rows; first += pool.threads() * printedRows) {
+        pool.run(pool.threads(), [&](int part, int /*worker*/) {
+            CsvWriter csv;
+            for (int row = first + part * printedRows; row < std::min(rows, first + (part + 1) * printedRows); ++row) {
+                write(csv, row);
+                csv.endRow();
+            }
+            texts[part] = csv.take();
+        });
+        for (const std::string& text : texts)
+            printResult(text);
+    }
+}
+
 } // namespace
 
 int predict(const ModelAndData& options, const Common& common) {
@@ -43,13 +60,15 @@ int predict(const ModelAndData& options, const Common& common) {
     const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
     const Experiment& experiment = model.experiment;
 
-    CsvWriter csv;
-    csv.texts(defaultNames(0, experiment.task == Task::Density ? 1 : experiment.model.outputs, 0).targets).text("nfe");
+    CsvWriter header;
+    header.texts(defaultNames(0, experiment.task == Task::Density ? 1 : experiment.model.outputs, 0).targets)
+        .text("nfe");
     if (experiment.task == Task::Classification)
-        csv.text("label").text("probability");
+        header.text("label").text("probability");
     if (!data.files.empty())
-        csv.text("file");
-    csv.endRow();
+        header.text("file");
+    header.endRow();
+    printResult(header.take());
 
     ThreadPool pool(common.threads);
     BatchSolver solver(pool);
@@ -70,17 +89,14 @@ int predict(const ModelAndData& options, const Common& common) {
         std::vector<int> positions(rows.size());
         for (int i = 0; i < count(rows); ++i)
             positions[rows[i] - first] = i;
-        for (const int i : positions) {
-            writeRow(csv, model, outcome, i);
+        printRows(pool, count(rows), [&](CsvWriter& csv, int row) {
+            writeRow(csv, model, outcome, positions[row]);
             if (!data.files.empty())
-                csv.text(data.files[rows[i]]);
-            csv.endRow();
+                csv.text(data.files[first + row]);
+        });
+        for (const int i : positions)
             if (outcome.status[i] != SolveStatus::Done && failures++ == 0)
                 firstFailure = fmt::format("row {}, {}", rows[i] + 1, describe(outcome.status[i]));
-            if (rows[i] % printedRows == 0)
-                printResult(csv.take());
-        }
-        printResult(csv.take());
     }
     if (failures > 0)
         throw JobError("{} row(s) could not be solved, and their outputs are empty. In {}.", failures, firstFailure);

@@ -102,26 +102,32 @@ def shapes():
 
 
 def images():
-    peer = python("peers", "image_peer.py", "25")["ms"]
-    row("Images", "ms a step", "Speed-up", "NFE", "Peak MB", header=True)
-    row("PyTorch and torchdiffeq", f"{peer:.0f}", "", 16, "")
-    adaptive = ("solver.method=dopri5", "solver.rtol=1e-3", "solver.atol=1e-3")
-    for name, *assignments in [
-            ("`fashion-input-layer`", "training.steps=25", "data.samples=70000"), ("… adjoint", "training.gradient=adjoint"),
-            ("… dopri5 per sample", *adaptive), ("… dopri5 per batch", *adaptive, "solver.control=batch"),
-            ("… Galerkin, 5 terms", "model.depth_variance.kind=galerkin"), ("… batch 640", "training.batch=640", "training.steps=2", "data.samples=750")]:
+    def train(*assignments):
         output, _, megabytes = measure("train", "fashion-input-layer", "--out", OUT / "run", "--force", *settings("training.steps=8", "data.samples=140", *assignments))
         result = json.loads(output)
-        ms = 1000 * result["train_seconds"] / result["steps"]
-        row(name, f"{ms:.0f}", "" if "…" in name else f"{peer / ms:.1f}×", f"{result['nfe']:.0f}", f"{megabytes:.0f}")
+        return 1000 * result["train_seconds"] / result["steps"], result["nfe"], megabytes
+
+    turns = [(python("peers", "image_peer.py", "25")["ms"], *train("training.steps=25", "data.samples=70000")) for _ in range(3)]
+    peer, ms, nfe, megabytes = map(statistics.median, zip(*turns))
+    row("Images", "ms a step", "Speed-up", "NFE", "Peak MB", header=True)
+    row("PyTorch and torchdiffeq", f"{peer:.0f}", "", 16, "")
+    row("`fashion-input-layer`", f"{ms:.0f}", f"{peer / ms:.1f}×", f"{nfe:.0f}", f"{megabytes:.0f}")
+    adaptive = ("solver.method=dopri5", "solver.rtol=1e-3", "solver.atol=1e-3")
+    for name, *assignments in [
+            ("… adjoint", "training.gradient=adjoint"),
+            ("… dopri5 per sample", *adaptive), ("… dopri5 per batch", *adaptive, "solver.control=batch"),
+            ("… Galerkin, 5 terms", "model.depth_variance.kind=galerkin"), ("… batch 640", "training.batch=640", "training.steps=2", "data.samples=750")]:
+        ms, nfe, megabytes = train(*assignments)
+        row(name, f"{ms:.0f}", "", f"{nfe:.0f}", f"{megabytes:.0f}")
 
 
 def features():
     row("Feature", "Batch 128, ms", "Batch 1,280, ms", "NFE", header=True)
     for name, preset, *options in [
             ("zero augmentation", "annuli-zero"), ("… adjoint", "annuli-zero", *settings("training.gradient=adjoint")),
-            ("… batch control", "annuli-zero", *settings("solver.control=batch")), ("… SSE4 kernels", "annuli-zero", "--simd", "SSE4"),
-            ("… portable kernels", "annuli-zero", "--simd", "SCALAR"), ("Galerkin, 5 terms, per sample", "spirals-galerkin"),
+            ("… batch control", "annuli-zero", *settings("solver.control=batch")), ("… AVX2 kernels", "annuli-zero", "--simd", "AVX2"),
+            ("… SSE4 kernels", "annuli-zero", "--simd", "SSE4"), ("… portable kernels", "annuli-zero", "--simd", "SCALAR"),
+            ("Galerkin, 5 terms, per sample", "spirals-galerkin"),
             ("adaptive depth", "annuli-adaptive-depth"), ("tracking", "tracking-circle"), ("density", "density-moons")]:
         small, large = (ours(preset, *options, *settings("data.samples=2000", "training.steps=150", f"training.batch={batch}")) for batch in (128, 1280))
         row(name, f"{small['ms']:.3g}", f"{large['ms']:.3g}", f"{large['nfe']:.0f}")
