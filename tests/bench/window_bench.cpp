@@ -249,13 +249,7 @@ int main(int argc, char** argv) {
     window.click("Play the depth");
     report(application, window, "… while playing the depth", {1, 2}, 5);
     window.click("Play the depth");
-    const double pauseMs = millisecondsOf([&] {
-        document.setPlaying(false);
-        spinUntil([&] { return !document.playing(); });
-    });
-    document.setPlaying(true);
-    spin(500);
-    // Reset ends the run's threads, and waits for them.
+    // Reset drops the step under way as Pause does, and also waits for the run's threads.
     const double stopMs = millisecondsOf([&] { document.reset(); });
 
     window.files().open(QStringLiteral("annuli-plain"));
@@ -264,9 +258,9 @@ int main(int argc, char** argv) {
     const double restingStroke = strokeMs(window);
     document.setSpeed(60);
     document.setPlaying(true);
-    fmt::print("\nA brush stroke is on screen after {:.0f} ms, or {:.0f} ms while training. On images, Pause answers "
-               "after {:.0f} ms and Reset after {:.0f} ms.\n",
-               restingStroke, strokeMs(window), pauseMs, stopMs);
+    fmt::print("\nA brush stroke is on screen after {:.0f} ms, or {:.0f} ms while training. On images, training "
+               "stops within {:.0f} ms.\n",
+               restingStroke, strokeMs(window), stopMs);
     document.setSpeed(Run::unpaced);
     reportCosts(window, sandbox);
 }

@@ -1,4 +1,5 @@
 #include "core/base/thread_pool.h"
+#include "core/io/source.h"
 #include "core/train/batch_solver.h"
 #include "core/train/losses.h"
 #include "core/train/score.h"
@@ -71,6 +72,27 @@ private slots:
         other.files().open(sandbox.file("a.odescope"));
         QVERIFY(other.settle() && *other.document().setup().dataset == *document.setup().dataset);
         QVERIFY(marksOf<HeatMap>(other.figure(Channels))[1].values == first[1].values);
+    }
+
+    void aMovingDepthShowsOneModelWhileTrainingGoesOn() {
+        const test::Sandbox sandbox;
+        const Path folder = sandbox.file("pictures").toStdString();
+        test::writePictures(folder, test::stripedImages(30, 3, {8, 6}, 3));
+        Document document;
+        const Source source = openSource(folder.string(), {});
+        document.open(source, loadData(source).dataset);
+        document.set("training.steps", std::int64_t{1'000'000});
+        document.setPlaying(true);
+        const auto pictured = [&] { return document.stage({}, false).subjects[0].snapshot; };
+        QTRY_VERIFY_WITH_TIMEOUT(document.lastStep() >= 2, test::patienceMs);
+        const auto moving = connect(&document, &Document::progressed, [&] { document.setDepth(1 - document.depth()); });
+        document.setDepth(0);
+        const SharedSnapshot held = pictured();
+        const double seconds = document.snapshot()->seconds;
+        QTRY_VERIFY_WITH_TIMEOUT(document.snapshot()->seconds > 3 * seconds, test::patienceMs);
+        QVERIFY(pictured() == held);
+        disconnect(moving);
+        QTRY_VERIFY_WITH_TIMEOUT(pictured() != held, test::patienceMs);
     }
 
     void fashionBringsItsOwnModelAndPanesAndGivesThemBack() {

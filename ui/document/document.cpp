@@ -186,8 +186,10 @@ void Document::newSeed() {
 }
 
 void Document::setDepth(double fraction) {
-    if (std::exchange(depth_, std::clamp(fraction, 0.0, 1.0)) != depth_)
-        emit depthChanged();
+    if (std::exchange(depth_, std::clamp(fraction, 0.0, 1.0)) == depth_)
+        return;
+    runs_.holdPictures();
+    emit depthChanged();
 }
 
 void Document::setProbe(std::optional<Probe> probe) {

@@ -17,11 +17,16 @@ int trainingThreads(const Setup& setup) {
 
 void note(RunEntry& entry, Run::Status status) {
     const Snapshot& latest = *status.latest;
+    if (!entry.picturedAt && status.latest != entry.status.latest)
+        entry.picturedAt = latest.seconds;
+    const double age = latest.seconds - entry.picturedAt.value_or(latest.seconds);
     const bool holds = entry.pictured && status.playing && latest.dataset->images &&
                        latest.model.experiment == entry.pictured->model.experiment &&
-                       latest.seconds - entry.pictured->seconds < std::min(imagePictureSeconds, latest.seconds / 2);
-    if (!holds)
+                       age < std::min(imagePictureSeconds, latest.seconds / 2);
+    if (!holds) {
         entry.pictured = status.latest;
+        entry.picturedAt = latest.seconds;
+    }
     entry.status = std::move(status);
 }
 
@@ -256,6 +261,11 @@ void RunSet::setSpeed(double stepsPerSecond) {
     speed_ = stepsPerSecond;
     for (const RunEntry& each : entries_)
         each.run->setSpeed(speed_);
+}
+
+void RunSet::holdPictures() {
+    for (RunEntry& each : entries_)
+        each.picturedAt.reset();
 }
 
 bool RunSet::poll() {

@@ -18,6 +18,8 @@ struct RunEntry {
     std::unique_ptr<Run> run;
     Run::Status status;      ///< as last polled
     SharedSnapshot pictured; ///< what the views show: the latest, or of images a recent one
+    /// The training seconds from which its age counts; those of the next snapshot if there are none.
+    std::optional<double> picturedAt;
 };
 
 /// The runs of a document: the selected one, those that train beside it, and earlier ones kept for comparison.
@@ -53,6 +55,8 @@ public:
     void setPlaying(bool playing);
     void stepOnce();
     void setSpeed(double stepsPerSecond);
+    /// Puts off the next pictures of images, whose solve would stall an animation.
+    void holdPictures();
     /// Reads the runs' status; true if any has changed.
     bool poll();
 
