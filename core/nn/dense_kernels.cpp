@@ -17,10 +17,11 @@ constexpr int outerColumns = 4;
 /// The inputs of all pairs that a sweep down the gradient goes over. They stay in the first-level cache.
 constexpr int panelRows = 128;
 
-/// Without the fence, the compiler loads the value again for each product.
+/// Without the fence, the compiler loads a vector again for each product. With it, it cannot vectorize plain floats.
 HWY_INLINE Vector loadOnce(const float* values) {
     const Vector loaded = Load(tag, values);
-    HWY_FENCE;
+    if constexpr (width > 1)
+        HWY_FENCE;
     return loaded;
 }
 
