@@ -1,6 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/console.h"
 #include "core/base/errors.h"
+#include "core/base/thread_pool.h"
 #include "core/simd/targets.h"
 
 #include <CLI/CLI.hpp>
@@ -67,7 +68,7 @@ private:
                 "Change one setting; see `odescope settings`")
             ->type_name("KEY=VALUE")
             ->trigger_on_parse();
-        command->add_option("--threads", common_.threads, "Threads to use; all cores by default")
+        command->add_option_function<int>("--threads", useCores, "Threads to use; all cores by default")
             ->check(CLI::Range(1, 1024));
         command->add_option("--simd", simd_, "The instruction set, such as AVX2; the fastest by default");
         return command;

@@ -10,7 +10,6 @@ namespace odescope::commands {
 /// What every command that computes takes.
 struct Common {
     Names assignments;
-    int threads = 0;
 };
 
 struct TrainOptions {

@@ -16,7 +16,7 @@ int evaluate(const ModelAndData& options, const Common& common) {
     const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
     requireApart(options.gradient, {options.model, options.data});
 
-    ThreadPool pool(common.threads);
+    ThreadPool pool;
     BatchSolver solver(pool);
     const Outcome& outcome =
         solver.solve(model, samples, {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss});

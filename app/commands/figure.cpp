@@ -2,6 +2,7 @@
 #include "app/commands/console.h"
 #include "app/commands/offscreen.h"
 #include "core/base/errors.h"
+#include "core/base/thread_pool.h"
 
 #include "core/io/metrics_file.h"
 #include "core/io/source.h"
@@ -105,7 +106,7 @@ int figure(const FigureOptions& options, const Common& common) {
         throw InputError(
             "An animation over training needs a workspace, since a model file holds only its last weights.");
     if (options.depth) {
-        const double extent = Composer(common.threads).surveyOf(job.stage.subjects[0]).extent();
+        const double extent = Composer(availableCores()).surveyOf(job.stage.subjects[0]).extent();
         if (*options.depth > extent * (1 + 1e-9))
             throw InputError("--depth is {}, but this model's pictures reach only to {:.4g}.", *options.depth, extent);
         job.stage.depth = extent > 0 ? std::min(1.0, *options.depth / extent) : 0;
@@ -114,7 +115,7 @@ int figure(const FigureOptions& options, const Common& common) {
 
     const Interruption interruption;
     ProgressBar bar;
-    Exporter exporter(job, options.out, common.threads);
+    Exporter exporter(job, options.out, availableCores());
     QEventLoop loop;
     std::optional<QString> problem;
     QObject::connect(&exporter, &Exporter::progressed, [&](double fraction) { bar.show(fraction, "frames"); });

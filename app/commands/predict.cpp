@@ -70,7 +70,7 @@ int predict(const ModelAndData& options, const Common& common) {
     header.endRow();
     printResult(header.take());
 
-    ThreadPool pool(common.threads);
+    ThreadPool pool;
     BatchSolver solver(pool);
     const std::vector<std::uint32_t> places = placesOf(samples);
     // Batch control cuts a block into batches, which must not depend on the model's size.

@@ -2,6 +2,7 @@
 #include "app/commands/console.h"
 #include "app/commands/offscreen.h"
 #include "core/base/errors.h"
+#include "core/base/thread_pool.h"
 #include "core/io/source.h"
 #include "core/study/study_table.h"
 #include "ui/study/study_report.h"
@@ -28,7 +29,7 @@ int study(const StudyOptions& options, const Common& common) {
         const Interruption interruption;
         ProgressBar bar;
         results = runStudy(
-            plan, options.out, common.threads, interruption.token(),
+            plan, options.out, availableCores(), interruption.token(),
             [&](double fraction, int done, int total) { bar.show(fraction, fmt::format("{}/{} runs", done, total)); });
     }
     if (!results)

@@ -26,8 +26,8 @@ void setAside(const Path& folder, std::initializer_list<Path> files) {
     printNote(fmt::format("The result that was in {} is kept there as earlier-{}.*", folder.string(), number));
 }
 
-TrainingResult trainWithProgress(const Model& model, const Dataset& dataset, int threads) {
-    ThreadPool pool(threads);
+TrainingResult trainWithProgress(const Model& model, const Dataset& dataset) {
+    ThreadPool pool;
     const Interruption interruption;
     ProgressBar bar;
     const int steps = model.experiment.training.steps;
@@ -48,7 +48,7 @@ int train(const TrainOptions& options, const Common& common) {
     if (fs::create_directories(options.out, error); error)
         throw InputError("Cannot make the folder {}: {}.", options.out, error.message());
 
-    const TrainingResult result = trainWithProgress(model, data.dataset, common.threads);
+    const TrainingResult result = trainWithProgress(model, data.dataset);
     const Path modelFile = Path(options.out) / "model.safetensors";
     const Path metricsFile = Path(options.out) / "metrics.csv";
     if (!options.force)

@@ -13,6 +13,8 @@
 namespace odescope {
 namespace {
 
+std::atomic<int> chosenCores = 0;
+
 /// Saturated activations breed denormals, which are very slow on x86.
 class DenormalsFlushed {
 #ifdef __SSE2__
@@ -41,7 +43,11 @@ void awaitChange(const std::atomic<int>& value, int old) {
 } // namespace
 
 int availableCores() {
-    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    return chosenCores > 0 ? chosenCores.load() : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void useCores(int cores) {
+    chosenCores = cores;
 }
 
 ThreadPool::ThreadPool(int threads) {

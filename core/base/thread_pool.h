@@ -43,5 +43,7 @@ private:
 
 /// The cores that this process may use.
 int availableCores();
+/// Sets that number for the whole process; 0 means all that the machine has.
+void useCores(int cores);
 
 } // namespace odescope

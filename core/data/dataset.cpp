@@ -40,8 +40,12 @@ ColumnNames defaultNames(int inputs, int targets, int classes) {
 
 std::vector<int> evenSample(std::span<const int> rows, int most) {
     std::vector<int> sample(std::min(count(rows), most));
-    for (size_t i = 0; i < sample.size(); ++i)
-        sample[i] = rows[i * rows.size() / sample.size()];
+    Random random(0);
+    for (size_t i = 0; i < sample.size(); ++i) {
+        const size_t first = i * rows.size() / sample.size();
+        const size_t end = (i + 1) * rows.size() / sample.size();
+        sample[i] = rows[first + random.below(static_cast<int>(end - first))];
+    }
     return sample;
 }
 

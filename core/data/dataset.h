@@ -50,7 +50,8 @@ struct Dataset {
 /// x0…, then y0… or label, and classes 0…
 ColumnNames defaultNames(int inputs, int targets, int classes);
 
-/// All of `rows`, or `most` of them at even distances.
+/// All of `rows`, or one at random from each of `most` equal stretches. A fixed stride would meet only one class where
+/// the classes take turns.
 std::vector<int> evenSample(std::span<const int> rows, int most);
 
 struct Split {

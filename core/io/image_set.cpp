@@ -4,6 +4,7 @@
 #include "core/io/packed_images.h"
 #include "core/io/picture_file.h"
 #include "core/io/picture_folder.h"
+#include "core/io/picture_listing.h"
 
 #include <QDir>
 #include <QStandardPaths>
@@ -15,15 +16,17 @@ Import readAny(const Path& path, const ModelSettings& model, Answers answers) {
     const QFileInfo file(QString::fromStdString(path.string()));
     if (!file.exists())
         throw InputError("Cannot open {}: No such file or directory.", path.string());
+    QDir folder = file.isDir() ? file.filePath() : file.dir();
+    if (file.isDir() && packedFilesIn(folder).empty())
+        folder = QString::fromStdString(unwrapped(path).string());
     QStringList packed;
     if (file.isDir())
-        packed = packedFilesIn(file.filePath());
+        packed = packedFilesIn(folder);
     else if (!hasPictureName(path))
-        packed << imagesFileFor(file.dir(), file.fileName());
+        packed << imagesFileFor(folder, file.fileName());
 
-    Import result = packed.empty()
-                        ? readPictures(path, model)
-                        : Import{readPacked(file.isDir() ? file.filePath() : file.dir(), packed, answers), {}};
+    Import result =
+        packed.empty() ? readPictures(path, model, answers) : Import{readPacked(folder, packed, answers), {}};
     if (answers == Answers::Needed && result.dataset.labels.empty())
         throw InputError("{} has no classes. Put the images of each class in a subfolder of its name.", path.string());
     return result;
@@ -37,15 +40,17 @@ void nameColumns(Dataset& dataset) {
         names.classes = defaultNames(0, 0, std::ranges::max(dataset.labels) + 1).classes;
 }
 
-/// Classes are found by name. Numbers that are not names of the model count its classes.
+/// Classes are found by name. Bare numbers count the model's classes, unless it has numbers for names.
 void relabel(Dataset& dataset, const Names& known, const Path& path) {
     const Names numbers = defaultNames(0, 0, std::max(count(known), std::ranges::max(dataset.labels) + 1)).classes;
     const Names& own = dataset.names.classes.empty() ? numbers : dataset.names.classes;
+    const bool byPlace = dataset.names.classes.empty() && std::ranges::none_of(known, [](const std::string& name) {
+                             return name.find_first_not_of("0123456789") == name.npos;
+                         });
     const auto indexOf = [&](const std::string& name) {
-        for (const auto index :
-             {std::ranges::find(known, name) - known.begin(),
-              std::ranges::find(known, foldedCase(name), foldedCase) - known.begin(),
-              dataset.names.classes.empty() ? std::ranges::find(numbers, name) - numbers.begin() : count(known)})
+        for (const auto index : {std::ranges::find(known, name) - known.begin(),
+                                 std::ranges::find(known, foldedCase(name), foldedCase) - known.begin(),
+                                 byPlace ? std::ranges::find(numbers, name) - numbers.begin() : count(known)})
             if (index < count(known))
                 return static_cast<int>(index);
         throw InputError("{} has the class \"{:.60}\", which the model does not know.", path.string(), name);
@@ -67,11 +72,14 @@ Import importImages(const Path& path, const ModelSettings& model) {
     Dataset& dataset = result.dataset;
     nameColumns(dataset);
     const Images& images = *dataset.images;
+    if (dataset.names.classes.size() < 2)
+        throw InputError("{} has only the class \"{}\", and training needs two or more.{}", path.string(),
+                         dataset.names.classes[0], result.notes.empty() ? "" : " " + result.notes[0]);
     result.notes.insert(
         result.notes.begin(),
-        fmt::format("{} {} images of {}×{} pixels in {} classes{}.", dataset.size(),
+        fmt::format("{} {} images of {}×{} pixels in {} classes ({}){}.", dataset.size(),
                     images.channels() == 1 ? "grey" : "colour", images.shape.width, images.shape.height,
-                    dataset.names.classes.size(),
+                    dataset.names.classes.size(), someOf(dataset.names.classes),
                     dataset.testRows > 0 ? fmt::format("; {} are the set's own test split", dataset.testRows) : ""));
     return result;
 }

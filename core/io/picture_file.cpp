@@ -8,10 +8,15 @@
 #include <QImageReader>
 #include <QtEndian>
 
+#include <mutex>
+
 namespace odescope {
 namespace {
 
 void prepare(QImageReader& reader) {
+    // The limit on pixels below takes the place of Qt's, which a large photograph would pass.
+    static std::once_flag lifted;
+    std::call_once(lifted, QImageReader::setAllocationLimit, 0);
     reader.setDecideFormatFromContent(true);
     reader.setAutoTransform(true);
     if (reader.format() != "png" && reader.format() != "jpeg")

@@ -3,6 +3,7 @@
 #include "core/io/model_file.h"
 #include "core/io/table.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/image_files.h"
 
 #include <QDateTime>
 #include <QDirIterator>
@@ -207,6 +208,27 @@ private slots:
         const Table table = Table::read(file("fashion/table.csv"));
         // Those of the four presets.
         QVERIFY(table.numbers(*table.find("parameters")) == (std::vector<double>{6022, 6016, 6160, 5880}));
+    }
+
+    void aFolderOfPicturesServesEveryCommand() {
+        Dataset pets = test::stripedImages(10, 1, {8, 8}, 2).pick(std::array{0, 1, 2, 3, 5, 6});
+        pets.names.classes = {"cat", "dog"};
+        test::writePictures(file("pets"), pets);
+        for (const char* words :
+             {"train pets --out pet --set training.steps=2", "train ./pets/ --out pet --set training.steps=2",
+              "train pet/model.safetensors --out pet2", "evaluate pet/model.safetensors pet/../pets",
+              "figure pet/model.safetensors --view channels --out pet.png",
+              "figure pet/model.safetensors --view confusion --data pets --out pet.csv"})
+            QVERIFY2(run(words).status == 0, words);
+
+        const Table predicted(run("predict pet/model.safetensors pets").out);
+        QCOMPARE(predicted.cell(5, *predicted.find("file")), "dog/005.png");
+        std::vector<double> counts(4);
+        for (int row = 0; row < pets.size(); ++row)
+            ++counts[2 * pets.labels[row] + (predicted.cell(row, *predicted.find("label")) == "dog" ? 1 : 0)];
+        const Table confusion = Table::read(file("pet.csv"));
+        QVERIFY(confusion.numbers(*confusion.find("value")) == counts);
+        VERIFY_CONTAINS(test::contentOf(file("pet.csv")), "taken for dog,1,is cat,0,");
     }
 
     void missingFashionMnistSaysWhereToGetIt() {

@@ -65,6 +65,69 @@ private slots:
         }
     }
 
+    void foldersAreReadAsDownloadsUnpackThem() {
+        const Dataset all = test::stripedImages(8, 1, {4, 4}, 2);
+        const Dataset train = all.pick(std::array{0, 1, 4, 5});
+        const Dataset held = all.pick(std::array{2, 6});
+        int layout = 0;
+        for (const auto& [trainName, testName] :
+             {std::pair("training_set", "test_set"), std::pair("seg_train/seg_train", "seg_test/seg_test"),
+              std::pair("archive/data/TrainData", "archive/data/Validation"), std::pair("train", "train-test")}) {
+            const std::string name = std::to_string(++layout);
+            test::writePictures(at(name) / trainName, train);
+            test::writePictures(at(name) / testName, held);
+            const Dataset data = read(name).dataset;
+            const Split split = splitRows(data, 0, 1);
+            QVERIFY2(data.pick(split.train) == train && data.pick(split.test) == held, trainName);
+        }
+        test::writePictures(at("a/PetImages"), all);
+        write("b/MNIST/raw/images.idx", test::idxImages(all));
+        write("b/MNIST/raw/labels.idx", test::idxLabels(all));
+        QVERIFY(read("a").dataset == all && read("b").dataset == all);
+        QVERIFY(read("a").files[0] == "PetImages/0/000.png");
+
+        Dataset vehicles = all;
+        vehicles.names.classes = {"bus", "train"};
+        test::writePictures(at("c"), vehicles);
+        const Import found = read("c");
+        QVERIFY(found.dataset == vehicles);
+        VERIFY_CONTAINS(found.notes[0], "2 classes (bus, train)");
+    }
+
+    void foldersWhoseClassesAreInDoubtAreRefused() {
+        Dataset data = test::stripedImages(4, 1, {4, 4}, 2);
+        test::writePictures(at("a/lernen"), data);
+        test::writePictures(at("a/prüfen"), data);
+        VERIFY_REFUSED(read("a"), "could be lernen, prüfen or else 0, 1");
+        QCOMPARE(readDataFor(at("a"), createModel(usualImageExperiment(), data), Answers::Ignored).dataset.size(), 8);
+        test::writePictures(at("b"), data.pick(std::array{0, 1}));
+        write("b/1/a.bmp", "");
+        VERIFY_REFUSED(read("b"), "only the class \"0\", and training needs two or more. Left out");
+        data.names.classes = {"test", "train"};
+        test::writePictures(at("c"), data);
+        VERIFY_REFUSED(read("c"), "has the splits test, train, but no classes");
+    }
+
+    void noPictureIsLostWithoutAWord() {
+        namespace fs = std::filesystem;
+        test::writePictures(at("a"), test::stripedImages(6, 1, {4, 4}, 3));
+        fs::create_directory_symlink(at("a"), at("a/0/again"));
+        const Import looped = read("a");
+        VERIFY_CONTAINS(looped.notes.back(), "0/again/");
+        fs::create_symlink(at("gone.png"), at("a/0/link.png"));
+        VERIFY_REFUSED(read("a"), "link.png");
+        fs::rename(at("a/2"), at("a") / "K\xe4se");
+        VERIFY_REFUSED(read("a"), "K\uFFFDse is not UTF-8");
+    }
+
+    void aPngMayBeLargerThanQtAllows() {
+        test::writePictures(at("a"), test::stripedImages(2, 1, {4, 4}, 2));
+        QImage large(6000, 6000, QImage::Format_RGB32);
+        large.fill(Qt::gray);
+        QVERIFY(large.save(qt("a/0/000.png"), "png", 80));
+        QCOMPARE(read("a").dataset.images->bytes(0, 0), 160);
+    }
+
     void picturesAreReadAsAViewerShowsThem() {
         QImage clear(200, 100, QImage::Format_RGBA64);
         clear.fill(Qt::transparent);
@@ -109,6 +172,11 @@ private slots:
         VERIFY_REFUSED(readDataFor(at("a/CAT"), model, Answers::Needed), "has no classes");
         std::filesystem::rename(at("a/CAT"), at("a/1"));
         VERIFY_REFUSED(readDataFor(at("a"), model, Answers::Needed), "the class \"1\", which the model does not know");
+        named.names.classes = {"1", "2", "3"};
+        write("images.idx", test::idxImages(named));
+        write("labels.idx", test::idxLabels(named));
+        VERIFY_REFUSED(readDataFor(at("images.idx"), createModel(usualImageExperiment(), named), Answers::Needed),
+                       "the class \"0\"");
         write("images.idx", test::idxImages(test::stripedImages(1, 1, {2, 8}, 1)));
         VERIFY_REFUSED(readDataFor(at("images.idx"), model, Answers::Ignored),
                        "8×2 pixels in 1 channel(s), but the model takes 4×4");

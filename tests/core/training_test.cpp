@@ -153,6 +153,18 @@ private slots:
             VERIFY_NEAR(history.at(step)->step(), step, 2500);
     }
 
+    void aSampleOfRowsMeetsClassesThatTakeTurns() {
+        std::vector<int> rows(10'000);
+        std::iota(rows.begin(), rows.end(), 0);
+        const std::vector<int> sample = evenSample(rows, 1000);
+        QVERIFY(std::ranges::adjacent_find(sample, std::greater_equal()) == sample.end());
+        for (int label = 0; label < 10; ++label) {
+            VERIFY_NEAR(std::ranges::count(sample, label, [](int row) { return row % 10; }), 100, 30);
+            QCOMPARE(std::ranges::count(sample, label, [](int row) { return row / 1000; }), 100);
+        }
+        QVERIFY(evenSample(rows, 20'000) == rows);
+    }
+
     void theSplitIsStratifiedAndStableUnderDrawing() {
         Dataset dataset = test::presetProblem("annuli-plain", {"data.classes=4", "data.samples=1000"}).dataset;
         const Split before = splitRows(dataset, 0.2, 3);

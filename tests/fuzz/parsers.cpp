@@ -112,7 +112,8 @@ Parser imageParser(std::string_view name, const char* changed, const char* opene
                 static const Dataset whole = imageProblem().dataset;
                 written(folder / "images.idx", idxImages(whole));
                 written(folder / "labels.idx", idxLabels(whole));
-                std::filesystem::create_directories(folder / "pictures/class");
+                if (std::filesystem::create_directories(folder / "pictures/class"))
+                    writePictures(folder / "pictures", stripedImages(1, 3, {9, 7}, 1));
                 written(folder / changed, bytes);
                 importImages(folder / opened, {});
             },
@@ -173,7 +174,7 @@ std::vector<Parser> listParsers() {
             imageParser("idx-images", "images.idx", "images.idx",
                         given({idxImages(images.dataset), gzipped(idxImages(images.dataset))})),
             imageParser("idx-labels", "labels.idx", "images.idx", given({idxLabels(images.dataset)})),
-            imageParser("cifar", "batch.bin", "batch.bin", given({cifarBatch(stripedImages(1, 3, {32, 32}, 1))})),
+            imageParser("cifar", "batch.bin", "batch.bin", given({cifarBatch(stripedImages(2, 3, {32, 32}, 2))})),
             imageParser("picture", "pictures/class/a.png", "pictures", pictures)};
 }
 

@@ -17,21 +17,40 @@ struct NumberWriter {
     const Panel& panel;
 
     void row(const QString& series, int item, Point at, double value = std::nan("")) const {
+        row(series, item, panel.xName, panel.yName, at, value);
+    }
+    void row(const QString& series, int item, const QString& xName, const QString& yName, Point at,
+             double value) const {
         const QString name = panel.title.isEmpty() ? panel.yName : panel.title;
-        csv.text(name.toStdString())
-            .text(series.toStdString())
-            .number(item)
-            .text(panel.xName.toStdString())
-            .number(at[0]);
-        csv.text(panel.yName.toStdString())
-            .number(panel.logarithmic ? std::pow(10, at[1]) : at[1])
-            .number(value)
-            .endRow();
+        csv.text(name.toStdString()).text(series.toStdString()).number(item).text(xName.toStdString()).number(at[0]);
+        csv.text(yName.toStdString()).number(panel.logarithmic ? std::pow(10, at[1]) : at[1]).number(value).endRow();
     }
     void rows(const QString& series, const std::vector<Polyline>& lines) const {
         for (int item = 0; item < count(lines); ++item)
             for (const Point& point : lines[item])
                 row(series, item, point);
+    }
+
+    /// Counted from the top left, as a matrix or an image is read.
+    void tiles(const HeatMap& map) const {
+        for (int r = 0; r < map.values.rows(); ++r)
+            for (int c = 0; c < map.values.columns(); ++c)
+                row(map.name, r, map.classes.empty() ? QStringLiteral("column") : "taken for " + map.classes[c],
+                    map.classes.empty() ? QStringLiteral("row") : "is " + map.classes[r], {1.0 * c, 1.0 * r},
+                    map.values(map.values.rows() - 1 - r, c));
+    }
+
+    void all() const {
+        const auto isTiled = [](const Mark& mark) {
+            return std::holds_alternative<HeatMap>(mark) && std::get<HeatMap>(mark).tiles;
+        };
+        // What is drawn around tiles has only a place on the screen.
+        const bool ofTiles = std::ranges::any_of(panel.marks, isTiled);
+        for (const Mark& mark : panel.marks)
+            if (!ofTiles)
+                std::visit(*this, mark);
+            else if (isTiled(mark))
+                tiles(std::get<HeatMap>(mark));
     }
 
     void operator()(const HeatMap& map) const {
@@ -85,8 +104,7 @@ std::string Sheet::numbers() const {
     csv.texts(std::vector<std::string>{"panel", "series", "item", "x_name", "x", "y_name", "y", "value"}).endRow();
     for (const auto& canvas : canvases_)
         for (const Panel& panel : canvas->figure().panels)
-            for (const Mark& mark : panel.marks)
-                std::visit(NumberWriter{csv, canvas->figure(), panel}, mark);
+            NumberWriter{csv, canvas->figure(), panel}.all();
     return csv.take();
 }
 

@@ -24,6 +24,8 @@ struct HeatMap {
     bool smooth = true;
     /// The values fill cells that tile the box, as the pixels of an image do.
     bool tiles = false;
+    /// Of the columns from the left and the rows from the top, if both stand for classes.
+    QStringList classes = {};
 
     /// Where a value lies.
     Point at(int row, int column) const {

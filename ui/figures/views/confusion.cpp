@@ -60,6 +60,7 @@ void confusion(const Sketch& sketch) {
         const int row = classes - 1 - truth;
         const int size = std::max(1, std::accumulate(counts.row(truth).begin(), counts.row(truth).end(), 0));
         right += counts(truth, truth);
+        map.classes << sketch.className(truth);
         for (int guess = 0; guess < classes; ++guess) {
             const double share = static_cast<double>(counts(truth, guess)) / size;
             map.values(row, guess) = static_cast<float>(counts(truth, guess));

@@ -108,8 +108,10 @@ void gallery(const Sketch& sketch, const std::function<Label(const Outcome&, int
     const std::span<const std::uint8_t> probed = sketch.probe().samples.images->bytes.row(0);
     for (int row = 0; row < pictures; ++row) {
         const Box box = tiling.box(row);
-        sketch.add(pictureOf(*shown.images, row, box));
         Label label = captionOf(outcome, row);
+        HeatMap picture = pictureOf(*shown.images, row, box);
+        picture.name += QStringLiteral(": ") + label.text;
+        sketch.add(std::move(picture));
         label.at = {box.at(0.5, 0)[0], box.low[1] - 0.55 * caption};
         label.size = 0.82;
         label.room = tiling.pitch();
