@@ -14,7 +14,7 @@ int evaluate(const ModelAndData& options, const Common& common) {
     Import data = readDataFor(options.data, model, Answers::Needed);
     printNotes(data.notes);
     const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
-    requireApart(options.gradient, {options.model, options.data});
+    requireApart(options.gradient, {options.model, options.data, model.experiment.data.file});
 
     ThreadPool pool;
     BatchSolver solver(pool);

@@ -111,7 +111,10 @@ int figure(const FigureOptions& options, const Common& common) {
             throw InputError("--depth is {}, but this model's pictures reach only to {:.4g}.", *options.depth, extent);
         job.stage.depth = extent > 0 ? std::min(1.0, *options.depth / extent) : 0;
     }
-    requireApart(options.out, {options.model, options.data});
+    requireApart(options.out,
+                 {options.model, options.data, Path(options.model).replace_filename("metrics.csv").string()});
+    for (const Subject& subject : job.stage.subjects)
+        requireApart(options.out, {subject.snapshot->model.experiment.data.file});
 
     const Interruption interruption;
     ProgressBar bar;

@@ -24,6 +24,9 @@ int study(const StudyOptions& options, const Common& common) {
     if (plan.strategies.empty() && plan.sweep.empty())
         plan.strategies = usualStrategies(plan.base);
 
+    requireStudyFolder(options.out);
+    requireApart((Path(options.out) / "table.csv").string(), {plan.base.data.file});
+
     std::optional<StudyResults> results;
     {
         const Interruption interruption;

@@ -44,13 +44,14 @@ int train(const TrainOptions& options, const Common& common) {
     const Import data = loadData(source);
     const Model model = startingModel(source, data.dataset);
     printNotes(data.notes);
+    const Path modelFile = Path(options.out) / "model.safetensors";
+    const Path metricsFile = Path(options.out) / "metrics.csv";
+    requireApart(metricsFile.string(), {source.experiment.data.file});
     std::error_code error;
     if (fs::create_directories(options.out, error); error)
         throw InputError("Cannot make the folder {}: {}.", options.out, error.message());
 
     const TrainingResult result = trainWithProgress(model, data.dataset);
-    const Path modelFile = Path(options.out) / "model.safetensors";
-    const Path metricsFile = Path(options.out) / "metrics.csv";
     if (!options.force)
         setAside(options.out, {modelFile, metricsFile});
     writeModel(modelFile, result.model);

@@ -6,6 +6,7 @@
 
 #include <csv.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -34,10 +35,15 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete) : separat
         static_cast<CsvRows*>(rows)->addCell({static_cast<const char*>(data), size});
     };
     const auto onRow = [](int /*terminator*/, void* rows) { static_cast<CsvRows*>(rows)->endRow(); };
+    const char lineEnd = text.find('\n') == text.npos ? '\r' : '\n';
+    const auto requireFew = [](std::int64_t rows) {
+        if (rows > limits::rows)
+            throw InputError("The table has more than the limit of {} rows.", limits::rows);
+    };
+    requireFew(std::ranges::count(text, lineEnd));
     text_.reserve(text.size());
 
     // Fed a line at a time, so that rows know their lines, and limits are checked outside the C callbacks.
-    const char lineEnd = text.find('\n') == text.npos ? '\r' : '\n';
     const auto quoteIsOpen = [&] { return parser.quoted != 0 && parser.pstate == 2; };
     for (int line = 1; !text.empty(); ++line) {
         const std::string_view piece = text.substr(0, std::min(text.find(lineEnd), text.size() - 1) + 1);
@@ -51,8 +57,7 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete) : separat
             if (complete && std::max<size_t>(cells, size() > 0 ? width(size() - 1) : 0) > limits::columns + 1)
                 throw InputError("Line {} has more than the limit of {} columns.", line, limits::columns);
         }
-        if (size() > limits::rows)
-            throw InputError("The table has more than the limit of {} rows.", limits::rows);
+        requireFew(size());
     }
     if (complete && quoteIsOpen())
         throw InputError("A quotation mark on line {} is never closed.", rowLine_);

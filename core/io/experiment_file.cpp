@@ -33,8 +33,10 @@ void applyAssignment(Experiment& experiment, std::string_view assignment) {
 }
 
 Experiment loadedFrom(const Path& path, Experiment experiment) {
+    std::error_code ignored;
+    const Path file = std::filesystem::is_symlink(path, ignored) ? std::filesystem::canonical(path, ignored) : path;
     if (!experiment.data.file.empty())
-        experiment.data.file = (path.parent_path() / experiment.data.file).string();
+        experiment.data.file = (file.parent_path() / experiment.data.file).string();
     return experiment;
 }
 

@@ -61,8 +61,13 @@ std::optional<double> parseNumber(std::string_view text, DecimalMark mark) {
     return parsePlain(plain += text);
 }
 
+std::optional<double> anyNumber(std::string_view text) {
+    const auto value = parseNumber(text, DecimalMark::Point);
+    return value ? value : parseNumber(text, DecimalMark::Comma);
+}
+
 bool isNumber(std::string_view text) {
-    return parseNumber(text, DecimalMark::Point) || parseNumber(text, DecimalMark::Comma);
+    return anyNumber(text).has_value();
 }
 
 bool isMissing(std::string_view text) {

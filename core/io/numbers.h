@@ -11,7 +11,8 @@ enum class DecimalMark { Point, Comma };
 /// A finite number as people type it, whatever the locale.
 std::optional<double> parseNumber(std::string_view text, DecimalMark mark);
 
-/// With either mark.
+/// With either mark; where both fit, the point.
+std::optional<double> anyNumber(std::string_view text);
 bool isNumber(std::string_view text);
 
 /// Empty, or one of the usual ways to say that a value is missing.

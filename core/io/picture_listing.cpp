@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* trainingWords = "train|training";
 constexpr const char* testWords = "test|testing";
-constexpr const char* validationWords = "val|valid|validation";
+constexpr const char* validationWords = "val|valid|validation|eval|evaluation|dev";
+constexpr int mostSplits = 4;
 
 /// Hidden entries, and what archivers and file managers leave behind.
 bool isLitter(std::string_view name) {
@@ -33,6 +34,13 @@ auto orderOf(const std::string& name) {
 bool hasWord(const std::string& name, const char* words) {
     const auto pattern = QStringLiteral("(^|[^a-z])(%1)(set|data|images)?([^a-z]|$)").arg(QLatin1String(words));
     return QRegularExpression(pattern).match(QString::fromStdString(foldedCase(name))).hasMatch();
+}
+
+bool areSplits(const Names& folders) {
+    const auto named = [&](const char* words) {
+        return std::ranges::any_of(folders, [&](const std::string& name) { return hasWord(name, words); });
+    };
+    return named(trainingWords) && (named(testWords) || named(validationWords));
 }
 
 struct Contents {
@@ -78,15 +86,22 @@ public:
         const Path top = unwrapped(listing_.root);
         const Contents contents = contentsOf(top);
         const std::string train = splitFolder(top, contents.folders, trainingWords);
-        if (train.empty()) {
+        if (train.empty() || (contents.folders.size() > 1 && !areSplits(contents.folders))) {
             addClassesIn(top);
+            // A model would learn to tell the splits apart, and its scores would not show it.
+            if (answers_ == Answers::Needed && count(listing_.classes) <= mostSplits && areSplits(listing_.classes))
+                throw InputError("{} has the splits {}, but no classes. Within each, put the images of each class in a "
+                                 "subfolder of its name.",
+                                 top.string(), someOf(listing_.classes));
             return std::move(listing_);
         }
-        std::string test = splitFolder(top, contents.folders, testWords, train);
-        if (test.empty())
-            test = splitFolder(top, contents.folders, validationWords, train);
         addClassesIn(unwrapped(top / train));
-        if (!test.empty() && !listing_.labels.empty()) {
+        std::string test;
+        for (const char* words : {validationWords, testWords})
+            if (const std::string name = splitFolder(top, contents.folders, words, train);
+                !name.empty() && isLabelled(top / name))
+                test = name;
+        if (!test.empty()) {
             const int before = count(listing_.files);
             classesAreClosed_ = true;
             addClassesIn(unwrapped(top / test));
@@ -112,6 +127,13 @@ private:
         return best;
     }
 
+    /// A test folder often holds its pictures without their classes, in a folder such as `unknown`.
+    bool isLabelled(const Path& folder) const {
+        return std::ranges::any_of(contentsOf(unwrapped(folder)).folders, [&](const std::string& name) {
+            return std::ranges::count(listing_.classes, foldedCase(name), foldedCase) > 0;
+        });
+    }
+
     void add(Names& list, const Path& folder, const Names& names) {
         const Path within = folder.lexically_relative(listing_.root);
         for (const std::string& name : names)
@@ -134,19 +156,20 @@ private:
 
     void addClassesIn(const Path& folder) {
         const Contents contents = contentsOf(folder);
-        std::vector<Names> innerFolders;
         for (const std::string& name : contents.folders) {
             const Contents inner = contentsOf(folder / name);
             addAllIn(folder / name, inner);
             if (listing_.files.size() == listing_.labels.size())
                 continue;
+            if (answers_ == Answers::Needed && inner.pictures.empty() && inner.folders.size() > 1)
+                throw InputError("{} could be one class, or hold the classes {}. Put the images right into a subfolder "
+                                 "for each class; above these may be the folders \"train\" and \"test\".",
+                                 (folder / name).string(), someOf(inner.folders));
             listing_.labels.resize(listing_.files.size(), labelOf(folder, name));
-            innerFolders.push_back(inner.pictures.empty() ? inner.folders : Names());
         }
         add(listing_.leftOut, folder, contents.others);
-        add(listing_.files.empty() ? listing_.files : listing_.leftOut, folder, contents.pictures);
-        if (answers_ == Answers::Needed && innerFolders.size() > 1)
-            requirePlainClasses(folder, innerFolders);
+        const bool needsNoClass = listing_.files.empty() || answers_ == Answers::Ignored;
+        add(needsNoClass ? listing_.files : listing_.leftOut, folder, contents.pictures);
     }
 
     int labelOf(const Path& folder, const std::string& name) {
@@ -164,23 +187,6 @@ private:
             throw InputError("{} has more classes than the limit of {}.", folder.string(), limits::classes);
         classes.push_back(name);
         return count(classes) - 1;
-    }
-
-    /// A model would learn to tell the splits apart, and its scores would not show it.
-    void requirePlainClasses(const Path& folder, const std::vector<Names>& innerFolders) const {
-        const Names& classes = listing_.classes;
-        const auto namesSplit = [](const std::string& name) {
-            return hasWord(name, trainingWords) || hasWord(name, testWords) || hasWord(name, validationWords);
-        };
-        if (std::ranges::all_of(classes, namesSplit))
-            throw InputError("{} has the splits {}, but no classes. Within each, put the images of each class in a "
-                             "subfolder of its name.",
-                             folder.string(), someOf(classes));
-        if (innerFolders[0].size() > 1 && std::ranges::count(innerFolders, innerFolders[0]) == count(innerFolders))
-            throw InputError(
-                "In {}, the classes could be {} or else {}. Put the images right into a subfolder for each "
-                "class; above these may be the folders \"train\" and \"test\".",
-                folder.string(), someOf(classes), someOf(innerFolders[0]));
     }
 
     Answers answers_;

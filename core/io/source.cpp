@@ -6,6 +6,7 @@
 #include "core/io/experiment_file.h"
 #include "core/io/image_set.h"
 #include "core/io/model_file.h"
+#include "core/io/table_match.h"
 #include "core/model/architecture.h"
 
 #include <cmath>
@@ -39,6 +40,8 @@ Source openUnchanged(const std::string& name) {
         experiment.data.file = name;
         return {experiment, {}};
     }
+    if (extension == ".odescope")
+        throw InputError("{} is a workspace. `odescope export` takes its model out as a .safetensors file.", name);
     if (extension == ".json")
         return {readExperiment(name), {}};
     if (extension == ".safetensors") {
@@ -55,7 +58,7 @@ Import matched(const Path& path, const Model& model, Answers answers) {
                          takesImages ? "a PNG, JPEG, IDX or CIFAR-10 file or a folder of them" : "a table");
     if (takesImages)
         return matchImages(path, model, answers);
-    return {withTable(path, [&](const Table& table) { return matchTable(table, model, answers); }), {}};
+    return withTable(path, [&](const Table& table) { return matchTable(table, model, answers); });
 }
 
 void requireSameStructure(const Model& model, const Experiment& changed) {
@@ -94,6 +97,11 @@ Model withAssignments(Model model, const Names& assignments) {
     for (const std::string& assignment : assignments)
         applyAssignment(changed, assignment);
     requireSameStructure(model, changed);
+    const DataSettings& stored = model.experiment.data;
+    if ((changed.data.inputs != stored.inputs && changed.data.inputs != model.encoding.names.inputs) ||
+        (changed.data.target != stored.target && changed.data.target != model.encoding.names.targets))
+        throw InputError(
+            "data.inputs and data.target cannot be changed: a model reads the columns that it was trained on.");
     model.experiment = changed;
     return model;
 }
@@ -136,6 +144,9 @@ Import loadData(const Source& source) {
             fittedTo(dataset, source.experiment);
         return {std::move(dataset), {}};
     }
+    if (std::error_code ignored; source.model && !std::filesystem::exists(data.file, ignored))
+        throw InputError(
+            "The model's data is not at {}. On the command line, --set data.file=PATH names its new place.", data.file);
     if (source.model)
         return matched(data.file, *source.model, Answers::Needed);
     if (isImageSet(data.file))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/table_import.h"
+#include "core/model/model.h"
 
 namespace odescope {
 

@@ -13,12 +13,6 @@
 namespace odescope {
 namespace {
 
-/// So that 1, 1.0 and 1,00 are one label.
-std::optional<double> labelNumber(std::string_view text) {
-    const auto value = parseNumber(text, DecimalMark::Point);
-    return value ? value : parseNumber(text, DecimalMark::Comma);
-}
-
 void requirePresent(const Table& table, int row, int column) {
     if (isMissing(table.cell(row, column)))
         throw InputError("A value is missing at {}. Fill it in, or remove the row.", table.locate(row, column));
@@ -45,7 +39,7 @@ std::optional<Categories> categoriesOf(const Table& table, int column, int most)
     Categories categories{.names = {}, .wholeNumbers = numeric};
     std::map<std::pair<double, std::string>, std::pair<int, std::string>> commonest;
     for (const auto& [text, times] : spellings) {
-        const double value = numeric ? *labelNumber(text) + 0.0 : 0;
+        const double value = numeric ? *anyNumber(text) + 0.0 : 0;
         categories.wholeNumbers &= value == std::round(value);
         const std::string name = numeric ? fmt::to_string(value) : std::string(text);
         auto& best = commonest[{value, folds ? foldedCase(name) : name}];
@@ -64,7 +58,7 @@ std::vector<int> indicesAmong(const Table& table, int column, const Names& known
         const std::string_view text = table.cell(row, column);
         auto found = std::ranges::find(known, text);
         if (found == known.end())
-            found = isNumber(text) ? std::ranges::find(known, labelNumber(text), labelNumber)
+            found = isNumber(text) ? std::ranges::find(known, anyNumber(text), anyNumber)
                                    : std::ranges::find(known, foldedCase(text), foldedCase);
         if (found == known.end())
             throw InputError("At {}, \"{:.60}\" is none of the values that the model knows: {:.200}.",
@@ -90,8 +84,16 @@ int requireColumn(const Table& table, std::string_view name) {
     if (const auto column = table.find(name))
         return *column;
     const std::vector<std::string_view> names(table.names().begin(), table.names().end());
-    throw InputError("There is no column \"{:.60}\". The nearest is \"{:.60}\"; all are: {:.300}.", name,
-                     nearest(name, names), fmt::to_string(fmt::join(names, ", ")));
+    throw InputError("There is no column \"{:.60}\". The nearest is \"{:.60}\"; all are: {:.300}.{}", name,
+                     nearest(name, names), fmt::to_string(fmt::join(names, ", ")),
+                     name.find(',') == name.npos ? "" : R"( Several are written as ["a", "b"].)");
+}
+
+std::vector<int> columnsNamed(const Table& table, const Names& names) {
+    std::vector<int> columns;
+    for (const std::string& name : names)
+        columns.push_back(requireColumn(table, name));
+    return columns;
 }
 
 Grid<double> gatherColumns(const Table& table, std::span<const int> columns) {

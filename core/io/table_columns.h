@@ -28,6 +28,7 @@ Grid<double> gatherColumns(const Table& table, std::span<const int> columns);
 
 /// Throws InputError with the nearest name if there is no such column.
 int requireColumn(const Table& table, std::string_view name);
+std::vector<int> columnsNamed(const Table& table, const Names& names);
 
 /// The dataset as CSV that reads back the same.
 std::string datasetCsv(const Dataset& dataset);

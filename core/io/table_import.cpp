@@ -4,9 +4,9 @@
 #include "core/config/limits.h"
 #include "core/io/table_columns.h"
 
-#include <fmt/format.h>
+#include <QString>
 
-#include <numeric>
+#include <fmt/format.h>
 
 namespace odescope {
 namespace {
@@ -52,7 +52,8 @@ std::vector<int> inferTargets(const Table& table, const std::vector<int>& candid
     if (task == Task::Density)
         return words.empty() ? words : std::vector{words.back()};
     if (std::vector<int> numbered = those([&](int c) { return isNumbered(names[c], 'y'); });
-        !numbered.empty() && numbered.size() < candidates.size() && words.empty())
+        !numbered.empty() && numbered.size() < candidates.size() &&
+        (words.empty() || (task == Task::Auto && table.find("y0"))))
         return numbered;
     const std::vector<int> y = those([&](int c) { return foldedCase(names[c]) == "y"; });
     const bool yIsCoordinate = table.find("x") && candidates.size() > 2;
@@ -65,6 +66,14 @@ std::vector<int> inferTargets(const Table& table, const std::vector<int>& candid
     const std::vector<int> usable =
         those([&](int c) { return table.isNumeric(c) || std::ranges::count(words, c) > 0; });
     return {usable.empty() ? candidates.back() : usable.back()};
+}
+
+/// A percentage or a price, as a spreadsheet shows it.
+bool isAmount(std::string text) {
+    for (const std::string_view sign : {"%", "$", "€", "£", "¥"})
+        if (const size_t at = text.find(sign); at != text.npos)
+            return isNumber(QString::fromStdString(text.erase(at, sign.size())).trimmed().toStdString());
+    return false;
 }
 
 /// The classes, if the target is to be read as labels.
@@ -82,6 +91,11 @@ std::optional<Names> classesOf(const Table& table, const std::vector<int>& targe
             count(categories->names) > most)
             return std::nullopt;
     }
+    if (task == Task::Auto && categories && count(categories->names) > mostNumberedClasses &&
+        std::ranges::all_of(categories->names, isAmount))
+        throw InputError("Column \"{:.60}\" holds amounts such as \"{:.40}\". Save them as plain numbers, or set task "
+                         "to classification.",
+                         name, table.cell(0, targets[0]));
     if (!categories)
         throw InputError("Column \"{:.60}\" has more than the limit of {} classes. If it is not the target, set "
                          "data.target.",
@@ -115,33 +129,11 @@ void addInput(const Table& table, int column, bool asked, Import& import) {
     }
 }
 
-std::vector<int> columnsNamed(const Table& table, const Names& names) {
-    std::vector<int> columns;
-    for (const std::string& name : names)
-        columns.push_back(requireColumn(table, name));
-    return columns;
-}
-
-/// For a table without a header: the columns of the inputs, then those of the targets.
-std::pair<std::vector<int>, std::vector<int>> columnsByPosition(const Table& table, const ColumnNames& names) {
-    std::vector<int> columns(table.columns());
-    std::iota(columns.begin(), columns.end(), 0);
-    const int inputs = count(names.inputs);
-    if (table.columns() != inputs && table.columns() != inputs + count(names.targets))
-        throw InputError("The table has no header and {} columns, but the model has {} inputs.", table.columns(),
-                         inputs);
-    if (table.columns() > inputs && !names.classes.empty())
-        std::stable_partition(columns.begin(), columns.end(), [&](int column) { return table.isNumeric(column); });
-    return {{columns.begin(), columns.begin() + inputs}, {columns.begin() + inputs, columns.end()}};
-}
-
 } // namespace
 
 Import importTable(const Table& table, const Experiment& experiment) {
     const DataSettings& settings = experiment.data;
-    Import import;
-    if (table.titleLines() > 0)
-        import.notes.push_back(fmt::format("{} line(s) at the top are taken for a title.", table.titleLines()));
+    Import import{{}, table.notes()};
     if (!table.hasHeader())
         import.notes.emplace_back("There is no header, so the columns are called column1, column2 and so on.");
 
@@ -190,36 +182,6 @@ Import importTable(const Table& table, const Experiment& experiment) {
     }
     import.notes.push_back(fmt::format("{} rows, {} inputs and {}.", dataset.size(), dataset.names.inputs.size(), aim));
     return import;
-}
-
-Dataset matchTable(const Table& table, const Model& model, Answers answers) {
-    Dataset dataset{model.encoding.names, {}, {}, {}};
-    const ColumnNames& names = dataset.names;
-    const bool density = model.experiment.task == Task::Density;
-    // A density's class is part of the question.
-    const bool wanted = !names.targets.empty() && (density ? names.classes.size() > 1 : answers == Answers::Needed);
-
-    std::vector<int> targets;
-    const bool wasHeadless = names.inputs.front().starts_with("column") && table.columns() > count(names.inputs);
-    if (table.hasHeader() || wasHeadless) {
-        dataset.inputs = gatherColumns(table, names.inputs);
-        targets = columnsNamed(table, wanted ? names.targets : Names{});
-    } else {
-        const auto [inputs, others] = columnsByPosition(table, names);
-        dataset.inputs = gatherColumns(table, inputs);
-        targets = others;
-    }
-    if (!wanted) {
-        dataset.names.targets = dataset.names.classes = {};
-        return dataset;
-    }
-    if (targets.empty())
-        throw InputError("The table has no column for \"{:.60}\".", names.targets[0]);
-    if (dataset.hasClasses())
-        dataset.labels = indicesAmong(table, targets[0], names.classes);
-    else
-        dataset.targets = gatherColumns(table, targets);
-    return dataset;
 }
 
 } // namespace odescope

@@ -78,6 +78,13 @@ private slots:
             {"figure table/model.safetensors --view flow --out nowhere/x.png", "folder does not exist"},
             {"figure table/model.safetensors --view flow --out x.png --size 90000x900", "limits"},
             {"figure table/model.safetensors --view flow --data table.csv --out table.csv", "replace an input"},
+            {"figure table/model.safetensors --view input --out table.csv", "replace an input"},
+            {"figure table/model.safetensors --view metrics --out table/metrics.csv", "replace an input"},
+            {"study table.csv --out .", "would replace ./table.csv"},
+            {"train table/model.safetensors --out x --set data.target=noise", "cannot be changed"},
+            {"train table/model.safetensors --out x --set data.file=gone.csv", "data is not at gone.csv"},
+            {"train table.xlsx --out x", "Save it as CSV"},
+            {"train work.odescope --out x", "is a workspace"},
             {"study density-moons --variants zero --out x", "cannot be augmented"},
             {"", "no display"}};
         for (const auto& [words, cause] : mistakes) {

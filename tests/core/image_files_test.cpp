@@ -80,6 +80,10 @@ private slots:
             const Split split = splitRows(data, 0, 1);
             QVERIFY2(data.pick(split.train) == train && data.pick(split.test) == held, trainName);
         }
+        write("1/testing/unknown/a.png", "");
+        std::filesystem::rename(at("1/test_set"), at("1/val"));
+        QCOMPARE(read("1").dataset.testRows, 2);
+
         test::writePictures(at("a/PetImages"), all);
         write("b/MNIST/raw/images.idx", test::idxImages(all));
         write("b/MNIST/raw/labels.idx", test::idxLabels(all));
@@ -98,11 +102,16 @@ private slots:
         Dataset data = test::stripedImages(4, 1, {4, 4}, 2);
         test::writePictures(at("a/lernen"), data);
         test::writePictures(at("a/prüfen"), data);
-        VERIFY_REFUSED(read("a"), "could be lernen, prüfen or else 0, 1");
+        VERIFY_REFUSED(read("a"), "lernen could be one class, or hold the classes 0, 1");
         QCOMPARE(readDataFor(at("a"), createModel(usualImageExperiment(), data), Answers::Ignored).dataset.size(), 8);
         test::writePictures(at("b"), data.pick(std::array{0, 1}));
         write("b/1/a.bmp", "");
         VERIFY_REFUSED(read("b"), "only the class \"0\", and training needs two or more. Left out");
+        test::writePictures(at("d"), data);
+        test::writePictures(at("d/train"), data);
+        VERIFY_REFUSED(read("d"), "train could be one class");
+        std::filesystem::copy_file(at("d/0/000.png"), at("d/loose.png"));
+        QCOMPARE(readDataFor(at("d"), createModel(usualImageExperiment(), data), Answers::Ignored).dataset.size(), 9);
         data.names.classes = {"test", "train"};
         test::writePictures(at("c"), data);
         VERIFY_REFUSED(read("c"), "has the splits test, train, but no classes");

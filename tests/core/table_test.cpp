@@ -1,6 +1,7 @@
 #include "core/base/random.h"
 #include "core/io/table_columns.h"
 #include "core/io/table_import.h"
+#include "core/io/table_match.h"
 #include "tests/support/fixtures.h"
 
 #include <QTemporaryDir>
@@ -11,6 +12,14 @@ namespace {
 
 Dataset imported(std::string_view text, const Names& assignments = {}) {
     return importTable(Table(text), test::experimentWith(assignments)).dataset;
+}
+
+/// Forty lines from a pattern, in which {0} counts them, {1} is 0 or 1, {2} "no" or "yes", and {3} a fraction.
+std::string lines(const char* pattern) {
+    std::string text;
+    for (int row = 0; row < 40; ++row)
+        text += fmt::format(fmt::runtime(pattern), row, row % 2, row % 2 == 0 ? "no" : "yes", 0.25 + row) + '\n';
+    return text;
 }
 
 constexpr std::string_view clean = "a,b,label\n0.5,-1200.25,cat\n1.5,2,dog\n2.25,3e-2,cat\n-4,7,dog\n";
@@ -41,6 +50,20 @@ private slots:
                               "\"cat\"\n\"4\" -4 7 \"dog\"\n";
         QTest::newRow("numpy") << "# a b label\n5e-01 -1.20025e+03 0.0e+00\n1.5e+00 2e+00 1.0e+00\n2.25e+00 3e-02 "
                                   "0.0e+00\n-4e+00  7e+00 1.0e+00\n";
+        QTest::newRow("R, a subset") << R"("a" "b" "kind")"
+                                        "\n"
+                                        R"("7" 0.5 -1200.25 "cat")"
+                                        "\n"
+                                        R"("9" 1.5 2 "dog")"
+                                        "\n"
+                                        R"("Fiat 128" 2.25 0.03 "cat")"
+                                        "\n"
+                                        R"("4" -4 7 "dog")";
+        for (const char* header :
+             {"# Run no two\n# a b label\n", "# My pets\n# a b label\n", "# My pets\n", "# rate 0.1\n"})
+            QTest::newRow(header) << header + QString("0.5 -1200.25 0\n1.5 2 1\n2.25 0.03 0\n-4 7 1\n# end\n");
+        QTest::newRow("a note of two lines") << "a,b,label,note\n0.5,-1200.25,cat,\"old, fat,\nslow, grey, "
+                                                "deaf\"\n1.5,2,dog,p\n2.25,0.03,cat,q\n-4,7,dog,r\n";
         QTest::newRow("no header") << "cat\t0.5\t-1200.25\rdog\t1.5\t2\rcat\t2.25\t0.03\rdog\t-4\t7\r";
         QTest::newRow("other script") << "长, 宽, 类\n0.5, -1200.25, 狗\n1.5, 2, 猫\n2.25, 0.03, 狗\n-4, 7, 猫\n";
     }
@@ -50,6 +73,51 @@ private slots:
         const Dataset dataset = imported(text.toStdString());
         QVERIFY(dataset.inputs == imported(clean).inputs);
         QVERIFY(dataset.labels == imported(clean).labels);
+    }
+
+    void theHeaderIsToldFromTheRows_data() {
+        QTest::addColumn<QString>("first");
+        QTest::addColumn<QString>("pattern");
+        QTest::addColumn<bool>("isHeader");
+        const auto add = [](const char* first, const char* pattern, bool isHeader) {
+            QTest::newRow(first) << first << pattern << isHeader;
+        };
+        add("0,1,2,3", "10{1},9{1},10{1},{1}", true);
+        add("0,1", "10{1}.5,9{1}.5", true);
+        add("0,1,2,kind", "{3},{3},{3},{2}", true);
+        add("400,410,420,variety", "{3},{3},{3},{2}", true);
+        add("400.5,401.7,401.9,label", "{3},{3},{3},{1}", true);
+        add("country,2019,2020,2021", "c{0},{3},{3},{3}", true);
+        add(",colour,size,label", "r{0},{2},s{1},{2}", true);
+        add("yes,size,colour", "{2},s{1},c{1}", true);
+        add("x,1,2,3", "{0},{0},{0},{0}", true);
+        add("no,no,s0", "{2},{2},s{1}", false);
+        add("0,5,10", "{3},{3},{3}", false);
+        add("1,2,3,0", "{0},{0},{0},{1}", false);
+        add("3,1,target", "{0},{1},target", false);
+        add("4,#DIV/0!,7,1", "{0},{0},{0},{1}", false);
+    }
+
+    void theHeaderIsToldFromTheRows() {
+        QFETCH(QString, first);
+        QFETCH(QString, pattern);
+        QFETCH(bool, isHeader);
+        const Table table(first.toStdString() + '\n' + lines(pattern.toUtf8().constData()));
+        QCOMPARE(table.hasHeader(), isHeader);
+        QCOMPARE(table.rows(), isHeader ? 40 : 41);
+    }
+
+    void aTableWithoutAHeaderIsNeverMatchedOutOfStep() {
+        const std::string mixed = lines("{3},{2},{0},{1}");
+        for (const char* header : {"", "a,sex,b,label\n"}) {
+            const Dataset data = imported(header + mixed, {*header == 0 ? "data.target=column4" : "data.target=label"});
+            const Model model = createModel({}, data);
+            QVERIFY(matchTable(Table(mixed), model, Answers::Needed).dataset == data);
+            QVERIFY(matchTable(Table(lines("{3},{2},{0}")), model, Answers::Ignored).dataset.inputs == data.inputs);
+        }
+        const std::string labelFirst = lines("{1},{3},{3}");
+        const Model model = createModel({}, imported("label,a,b\n" + labelFirst));
+        VERIFY_REFUSED(matchTable(Table(labelFirst), model, Answers::Ignored), "last column is not the labels");
     }
 
     void readsUtf16AndRefusesOtherEncodings() {
@@ -74,6 +142,12 @@ private slots:
         VERIFY_REFUSED(imported("a;label\n1,5;x\n5.5;y\n"), "another decimal mark");
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4,y,9\n5,6,y\n"), "Line 3 has 4 cells");
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4,\"y\n5,6,y\n"), "line 3 is never closed");
+        VERIFY_REFUSED(imported("a,label,note\n" + lines("{3},{1},n{0}") + "1,0,\"big\n2,1,5\"\n"), "line 42 runs on");
+        VERIFY_REFUSED(imported("note\ta\tlabel\n\"5\\\"\"\t1\t0\n" + lines("\"n{0}\"\t{3}\t{1}")), "line 2 runs on");
+        VERIFY_REFUSED(imported("a,b,label\n" + lines("1,{3},{1}\n2,n.d.,0\n3,n.d.,1")),
+                       "line 3, column \"b\", \"n.d.\"");
+        VERIFY_REFUSED(imported("a\tlabel\n900\tx\n1.014\ty\n"), "decimal or a number of thousands");
+        VERIFY_REFUSED(imported("a,rate\n" + lines("{3},{0}%\n1,{0}%")), "holds amounts");
         VERIFY_REFUSED(imported("a,a,label\n1,2,x\n3,4,y\n"), "Two columns");
         VERIFY_REFUSED(imported("a,b,label\n"), "no rows");
         VERIFY_REFUSED(imported(clean, {"data.target=lable"}), "The nearest is \"label\"");
@@ -90,15 +164,16 @@ private slots:
         QVERIFY(imported(text, {"data.target=size"}).hasClasses());
         QVERIFY(imported(text, {"data.target=size", "task=regression"}).hasTargets());
         QVERIFY(imported("x0,x1\n1.5,2\n3,4.5\n").names.targets.empty());
+        QVERIFY(imported("x0,colour,y0\n" + lines("{3},{2},{3}")).names.targets == Names{"y0"});
         QCOMPARE(imported("x0,y0,y1\n1,2,3\n4,5,6\n").targets.columns(), 2);
     }
 
     void aModelFindsItsColumnsByName() {
         const Model model = createModel({}, imported(clean));
-        const Dataset matched = matchTable(Table("Label;extra;B;A\nDOG;x;7;-4\n"), model, Answers::Needed);
+        const Dataset matched = matchTable(Table("Label;extra;B;A\nDOG;x;7;-4\n"), model, Answers::Needed).dataset;
         QVERIFY(std::ranges::equal(matched.inputs.values(), std::array{-4.0, 7.0}));
         QCOMPARE(matched.labels[0], 1);
-        QCOMPARE(matchTable(Table("1.5,2\n"), model, Answers::Ignored).inputs(0, 1), 2.0);
+        QCOMPARE(matchTable(Table("1.5,2\n"), model, Answers::Ignored).dataset.inputs(0, 1), 2.0);
         VERIFY_REFUSED(matchTable(Table("a,c\n1,2\n"), model, Answers::Ignored), "no column \"b\"");
         VERIFY_REFUSED(matchTable(Table("a,b,label\n1,2,emu\n"), model, Answers::Needed), "\"emu\" is none");
     }

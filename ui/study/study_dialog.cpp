@@ -121,8 +121,11 @@ void StudyDialog::startOrStop() {
     stop_ = {};
     fraction_ = 0;
     runningFolder_ = folder_->text().toStdString();
-    running_ = std::async(std::launch::async, runStudy, plan(), runningFolder_, 0, stop_.get_token(),
-                          [this](double fraction, int /*done*/, int /*total*/) { fraction_ = fraction; });
+    running_ = std::async(std::launch::async, [this, chosen = plan(), stop = stop_.get_token()] {
+        requireStudyFolder(runningFolder_);
+        return runStudy(chosen, runningFolder_, 0, stop,
+                        [this](double fraction, int /*done*/, int /*total*/) { fraction_ = fraction; });
+    });
     start_->setText(tr("Stop"));
     status_->setText(tr("Training…"));
     timer_.start(50);

@@ -1,5 +1,6 @@
 #include "ui/study/study_report.h"
 
+#include "core/base/errors.h"
 #include "core/study/study_table.h"
 #include "ui/export/sheet.h"
 #include "ui/figures/sketch.h"
@@ -60,6 +61,15 @@ Figure studyFigure(const StudyResults& results, const Theme& theme) {
                                 "lowest seed to the highest.")
                          .arg(results.front().runs.size());
     return figure;
+}
+
+void requireStudyFolder(const Path& folder) {
+    constexpr std::array names{"table.csv",  "table.md",   "table.tex", "curves.png",
+                               "curves.svg", "curves.pdf", "curves.csv"};
+    std::error_code ignored;
+    const auto exists = [&](const char* name) { return std::filesystem::exists(folder / name, ignored); };
+    if (const auto* const taken = std::ranges::find_if(names, exists); taken != names.end() && !exists("runs"))
+        throw InputError("The study would replace {}. Choose another folder.", (folder / *taken).string());
 }
 
 void writeStudyReport(const Path& folder, const StudyResults& results) {
