@@ -82,7 +82,10 @@ std::string extensionOf(const Path& path) {
 }
 
 std::string foldedCase(std::string_view text) {
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).toCaseFolded().toStdString();
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()))
+        .toCaseFolded()
+        .normalized(QString::NormalizationForm_C)
+        .toStdString();
 }
 
 } // namespace odescope

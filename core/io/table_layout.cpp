@@ -272,10 +272,11 @@ char chooseSeparator(std::string_view text) {
     for (const char separator : {'\t', ';', '|', ',', ' '}) {
         const CsvRows rows(sample, separator, false);
         const int width = usualWidth(rows);
+        const int sampled = std::min(rows.size(), sampleRows);
         double score = 0;
-        for (int row = 0; row < std::min(rows.size(), sampleRows) && width > 1; ++row)
+        for (int row = 0; row < sampled && width > 1; ++row)
             for (int column = 0; column < width && rows.width(row) == width; ++column)
-                score += (isNumber(rows.cell(row, column)) ? 1.0 : separator == ' ' ? 0 : 0.05) / width;
+                score += (isNumber(rows.cell(row, column)) ? 1.0 : separator == ' ' ? 0 : 0.05) / width / sampled;
         if (score > bestScore * 1.001) {
             best = separator;
             bestScore = score;

@@ -65,6 +65,8 @@ private slots:
         QTest::newRow("a note of two lines") << "a,b,label,note\n0.5,-1200.25,cat,\"old, fat,\nslow, grey, "
                                                 "deaf\"\n1.5,2,dog,p\n2.25,0.03,cat,q\n-4,7,dog,r\n";
         QTest::newRow("no header") << "cat\t0.5\t-1200.25\rdog\t1.5\t2\rcat\t2.25\t0.03\rdog\t-4\t7\r";
+        QTest::newRow("accents in two forms")
+            << "a,b,label\n0.5,-1200.25,caf\u00e9\n1.5,2,tea\n2.25,0.03,cafe\u0301\n-4,7,tea\n";
         QTest::newRow("other script") << "长, 宽, 类\n0.5, -1200.25, 狗\n1.5, 2, 猫\n2.25, 0.03, 狗\n-4, 7, 猫\n";
     }
 
@@ -105,6 +107,29 @@ private slots:
         const Table table(first.toStdString() + '\n' + lines(pattern.toUtf8().constData()));
         QCOMPARE(table.hasHeader(), isHeader);
         QCOMPARE(table.rows(), isHeader ? 40 : 41);
+    }
+
+    void randomTablesKeepEveryRow() {
+        Random random(7);
+        for (int round = 0; round < 3000; ++round) {
+            std::vector<int> kinds(2 + random.below(7));
+            std::ranges::generate(kinds, [&] { return random.below(5); });
+            const char separator = ",;\t"[random.below(3)];
+            const bool hasHeader = round % 2 == 0;
+            const int rows = 30 + random.below(40);
+            std::string text;
+            for (int row = hasHeader ? -1 : 0; row < rows; ++row)
+                for (int column = 0; column < count(kinds); ++column) {
+                    const Names choices{std::to_string(random.below(2)), std::to_string(1 + random.below(5)),
+                                        std::to_string(random.below(900)), fmt::format("{:.4f}", random.normal()),
+                                        random.below(2) == 0 ? "red" : "blue"};
+                    text += row < 0 ? fmt::format("c{}", column) : choices[kinds[column]];
+                    text += column + 1 < count(kinds) ? separator : '\n';
+                }
+            const Table table(text);
+            QVERIFY2(table.rows() == rows && table.columns() == count(kinds) && table.hasHeader() == hasHeader,
+                     text.c_str());
+        }
     }
 
     void aTableWithoutAHeaderIsNeverMatchedOutOfStep() {
@@ -148,6 +173,8 @@ private slots:
                        "line 3, column \"b\", \"n.d.\"");
         VERIFY_REFUSED(imported("a\tlabel\n900\tx\n1.014\ty\n"), "decimal or a number of thousands");
         VERIFY_REFUSED(imported("a,rate\n" + lines("{3},{0}%\n1,{0}%")), "holds amounts");
+        VERIFY_REFUSED(imported("a,b,note\n1,0,n 0\n2,1,n 1\n1,0,\"\n" + lines("{3},{1},n {0}") + "2,1,\"\n"),
+                       "line 4 runs on");
         VERIFY_REFUSED(imported("a,a,label\n1,2,x\n3,4,y\n"), "Two columns");
         VERIFY_REFUSED(imported("a,b,label\n"), "no rows");
         VERIFY_REFUSED(imported(clean, {"data.target=lable"}), "The nearest is \"label\"");
