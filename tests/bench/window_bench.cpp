@@ -161,6 +161,8 @@ void reportCosts(test::Window& window, const test::Sandbox& sandbox) {
 }
 
 void trainFor(TimedApplication& application, test::Window& window, int minutes) {
+    // The plain model tears the ring ever more, until its solver gives up.
+    window.files().open(QStringLiteral("annuli-zero"));
     window.document().set("training.steps", std::int64_t{100'000'000});
     window.document().setPlaying(true);
     for (int minute = 1; minute <= minutes; ++minute)
