@@ -151,7 +151,7 @@ int main(int argc, char** argv) {
         std::fprintf(stderr, "odescope: %s\n", error.what());
         return badInput;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "odescope: %s\n", error.what());
+        std::fprintf(stderr, "odescope: %s\n", explain(error).c_str());
         return jobFailed;
     }
 }

@@ -3,7 +3,7 @@
 #include "core/base/errors.h"
 #include "core/io/model_file.h"
 #include "core/io/source.h"
-#include "ui/document/workspace.h"
+#include "core/io/workspace_file.h"
 
 #include <atomic>
 #include <cmath>
@@ -24,9 +24,15 @@ using namespace std::chrono_literals;
 
 std::atomic<bool> interrupted = false;
 
+/// A second Ctrl-C ends the program at once. A closing terminal hangs up twice by itself, so that does not count.
 void noteSignal(int signal) {
     interrupted = true;
-    std::signal(signal, SIG_DFL);
+    std::signal(signal, signal == SIGINT || signal == SIGTERM ? SIG_DFL : SIG_IGN);
+}
+
+/// The terminal may be gone, and that must not end the work.
+void printQuietly(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
 } // namespace
@@ -45,7 +51,7 @@ void printFigures(std::initializer_list<std::pair<std::string_view, double>> fig
 }
 
 void printNote(std::string_view text) {
-    fmt::print(stderr, "{}\n", text);
+    printQuietly(fmt::format("{}\n", text));
 }
 
 void printNotes(const Names& notes) {
@@ -81,27 +87,42 @@ void ProgressBar::show(double fraction, std::string_view detail) {
     const int filled = static_cast<int>(fraction * width);
     const double left =
         std::chrono::duration<double>(shown_ - start_).count() * (1 - fraction) / std::max(fraction, 1e-9);
-    fmt::print(stderr, "\r[{:#<{}}{:<{}}] {}  {:.0f} s left\x1b[K", "", filled, "", width - filled, detail, left);
+    printQuietly(
+        fmt::format("\r[{:#<{}}{:<{}}] {}  {:.0f} s left\x1b[K", "", filled, "", width - filled, detail, left));
 }
 
-Interruption::Interruption()
+Interruption::Interruption() {
     // A signal handler may only set a flag, so a thread passes it on.
-    : watcher_([this](const std::stop_token& done) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any never;
-          while (!done.stop_requested() && !interrupted)
-              never.wait_for(lock, done, 20ms, [] { return false; });
-          if (interrupted)
-              source_.request_stop();
-      }) {
-    std::signal(SIGINT, noteSignal);
-    std::signal(SIGTERM, noteSignal);
+    const auto watch = [this](const std::stop_token& done) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any never;
+        while (!done.stop_requested() && !interrupted)
+            never.wait_for(lock, done, 20ms, [] { return false; });
+        if (interrupted)
+            source_.request_stop();
+    };
+    try {
+        watcher_ = std::jthread(watch);
+    } catch (const std::system_error&) {
+        // The work can go on without threads. Signals then end it at once, as they do any program.
+        return;
+    }
+    for (const int signal : {SIGINT, SIGTERM})
+        replaced_.emplace_back(signal, std::signal(signal, noteSignal));
+#ifndef _WIN32
+    // Whoever started the program under `nohup` wants it to outlive the terminal.
+    if (replaced_.emplace_back(SIGHUP, std::signal(SIGHUP, SIG_IGN)).second != SIG_IGN)
+        std::signal(SIGHUP, noteSignal);
+    // A closed pipe or a limit on the size of files then fails a write, and does not end the program before it saves.
+    for (const int signal : {SIGPIPE, SIGXFSZ})
+        replaced_.emplace_back(signal, std::signal(signal, SIG_IGN));
+#endif
 }
 
 Interruption::~Interruption() {
-    std::signal(SIGINT, SIG_DFL);
-    std::signal(SIGTERM, SIG_DFL);
+    for (const auto& [signal, handler] : replaced_)
+        std::signal(signal, handler);
 }
 
 } // namespace odescope::commands

@@ -38,7 +38,7 @@ private:
     Clock::time_point shown_;
 };
 
-/// Turns the first Ctrl-C into a request to stop, so that the work so far can be saved.
+/// Turns the first Ctrl-C, SIGTERM or SIGHUP into a request to stop, so that the work so far can be saved.
 class Interruption {
 public:
     Interruption();
@@ -47,6 +47,7 @@ public:
 
 private:
     std::stop_source source_;
+    std::vector<std::pair<int, void (*)(int)>> replaced_;
     std::jthread watcher_;
 };
 

@@ -16,10 +16,14 @@ int evaluate(const ModelAndData& options, const Common& common) {
     const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
     requireApart(options.gradient, {options.model, options.data, model.experiment.data.file});
 
+    if (!options.gradient.empty())
+        requireWritable(options.gradient);
+
     ThreadPool pool;
     BatchSolver solver(pool);
     const Outcome& outcome =
-        solver.solve(model, samples, {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss});
+        solver.solve(model, samples,
+                     {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss, .keep = Keep::Scores});
     for (int row = 0; row < outcome.size(); ++row)
         if (outcome.status[row] != SolveStatus::Done)
             throw JobError("Row {} could not be solved: {}.", row + 1, describe(outcome.status[row]));

@@ -6,7 +6,10 @@
 
 #include "core/io/metrics_file.h"
 #include "core/io/source.h"
-#include "ui/document/workspace.h"
+#include "core/io/training_files.h"
+#include "core/io/workspace_file.h"
+#include "ui/document/arrangement_text.h"
+#include "ui/document/setup.h"
 #include "ui/export/exporter.h"
 #include "ui/figures/catalogue.h"
 #include "ui/figures/composer.h"
@@ -23,10 +26,15 @@ QSize sizeFrom(const std::string& words) {
     return {match.captured(1).toInt(), match.captured(match.hasCaptured(2) ? 2 : 1).toInt()};
 }
 
+Metrics curvesOf(const Path& path, const Model& model) {
+    const std::optional<TrainingPast> checkpoint = readCheckpoint(path, model);
+    return checkpoint ? checkpoint->metrics : readMetrics(curvesFileOf(path));
+}
+
 /// A model file has neither rows nor curves, so they are fetched if some view shows them.
 Subject subjectFor(Model model, const FigureOptions& options, const std::vector<ViewOptions>& views) {
     const auto charts = std::ranges::count(views, ViewKind::Metrics, &ViewOptions::kind);
-    const Metrics metrics = charts > 0 ? readMetrics(Path(options.model).replace_filename("metrics.csv")) : Metrics{};
+    const Metrics metrics = charts > 0 ? curvesOf(options.model, model) : Metrics{};
     DataSettings& data = model.experiment.data;
     auto dataset = std::make_shared<Dataset>(emptyDataFor(model));
     if (charts < count(views) && !options.data.empty()) {
@@ -42,7 +50,8 @@ Subject subjectFor(Model model, const FigureOptions& options, const std::vector<
 
 ExportJob jobForWorkspace(const FigureOptions& options, const Common& common) {
     const Workspace workspace = readWorkspace(options.model);
-    ExportJob job{{.depth = workspace.depth, .probe = workspace.probe}, workspace.arrangement};
+    ExportJob job{{.depth = workspace.depth, .probe = workspace.probe},
+                  parseArrangement(workspace.views, options.model)};
     for (const Workspace::SavedRun& run : workspace.runs) {
         if (!run.active)
             continue;
@@ -51,8 +60,8 @@ ExportJob jobForWorkspace(const FigureOptions& options, const Common& common) {
         if (!options.data.empty())
             snapshot.dataset =
                 std::make_shared<Dataset>(readDataFor(options.data, snapshot.model, Answers::Needed).dataset);
-        job.stage.subjects.push_back(
-            {run.name, run.colour, std::make_shared<const Snapshot>(snapshot), snapshot.dataset, run.history.metrics});
+        job.stage.subjects.push_back({text(run.name), run.colour, std::make_shared<const Snapshot>(snapshot),
+                                      snapshot.dataset, run.history.metrics});
         job.histories.push_back(run.history);
     }
     return job;
@@ -111,14 +120,13 @@ int figure(const FigureOptions& options, const Common& common) {
             throw InputError("--depth is {}, but this model's pictures reach only to {:.4g}.", *options.depth, extent);
         job.stage.depth = extent > 0 ? std::min(1.0, *options.depth / extent) : 0;
     }
-    requireApart(options.out,
-                 {options.model, options.data, Path(options.model).replace_filename("metrics.csv").string()});
+    requireApart(options.out, {options.model, options.data, curvesFileOf(options.model).string()});
     for (const Subject& subject : job.stage.subjects)
         requireApart(options.out, {subject.snapshot->model.experiment.data.file});
 
     const Interruption interruption;
     ProgressBar bar;
-    Exporter exporter(job, options.out, availableCores());
+    Exporter exporter(job, options.out);
     QEventLoop loop;
     std::optional<QString> problem;
     QObject::connect(&exporter, &Exporter::progressed, [&](double fraction) { bar.show(fraction, "frames"); });

@@ -2,7 +2,6 @@
 #include "app/commands/console.h"
 #include "app/commands/offscreen.h"
 #include "core/base/errors.h"
-#include "core/base/thread_pool.h"
 #include "core/io/source.h"
 #include "core/study/study_table.h"
 #include "ui/study/study_report.h"
@@ -24,6 +23,8 @@ int study(const StudyOptions& options, const Common& common) {
     if (plan.strategies.empty() && plan.sweep.empty())
         plan.strategies = usualStrategies(plan.base);
 
+    // A plan that is refused leaves no folder behind.
+    variantsOf(plan);
     requireStudyFolder(options.out);
     requireApart((Path(options.out) / "table.csv").string(), {plan.base.data.file});
 
@@ -31,12 +32,12 @@ int study(const StudyOptions& options, const Common& common) {
     {
         const Interruption interruption;
         ProgressBar bar;
-        results = runStudy(
-            plan, options.out, availableCores(), interruption.token(),
-            [&](double fraction, int done, int total) { bar.show(fraction, fmt::format("{}/{} runs", done, total)); });
+        results = runStudy(plan, options.out, interruption.token(), [&](double fraction, int done, int total) {
+            bar.show(fraction, fmt::format("{}/{} runs", done, total));
+        });
     }
     if (!results)
-        throw JobError("Interrupted. The finished runs are kept in {}, and the same command goes on from them.",
+        throw JobError("Interrupted. The runs so far are kept in {}, and the same command goes on from them.",
                        options.out);
     const OffscreenApplication application;
     writeStudyReport(options.out, *results);

@@ -2,39 +2,122 @@
 #include "app/commands/console.h"
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
-#include "core/io/metrics_file.h"
 #include "core/io/model_file.h"
 #include "core/io/source.h"
-#include "core/run/training_job.h"
+#include "core/io/training_files.h"
+#include "core/train/memory_plan.h"
+
+#include <QTemporaryDir>
 
 namespace odescope::commands {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Keeps an earlier result under a numbered name, so that training again never destroys it.
-void setAside(const Path& folder, std::initializer_list<Path> files) {
-    if (std::ranges::none_of(files, [](const Path& file) { return fs::exists(file); }))
-        return;
-    int number = 1;
-    while (fs::exists(folder / fmt::format("earlier-{}.safetensors", number)))
-        ++number;
-    for (const Path& file : files)
-        if (fs::exists(file))
-            fs::copy_file(file, folder / fmt::format("earlier-{}{}", number, file.extension().string()),
-                          fs::copy_options::overwrite_existing);
-    printNote(fmt::format("The result that was in {} is kept there as earlier-{}.*", folder.string(), number));
+/// The folder of one `train`. Nothing that another job left in it is destroyed, unless `--force` says so.
+class OutputFolder {
+public:
+    /// Throws InputError if it cannot be written.
+    explicit OutputFolder(const TrainOptions& options)
+        : folder_(options.out), checkpoint_(folder_ / checkpointFileName), force_(options.force) {
+        requireWritableFolder(folder_, std::array{modelFileName, metricsFileName, checkpointFileName});
+        std::error_code ignored;
+        ownsCheckpoint_ = fs::equivalent(options.source, checkpoint_, ignored);
+    }
+
+    /// A failure is said once and training goes on, since there may be room again by its end.
+    void keepCheckpoint(const Model& model, const TrainingPast& past) {
+        try {
+            if (!ownsCheckpoint_ && !force_ && stampOf(checkpoint_)) {
+                const Path aside = unusedBeside(checkpoint_, ".safetensors");
+                fs::rename(checkpoint_, aside);
+                printNote(fmt::format("The checkpoint of an earlier job is kept as {}.", aside.string()));
+            }
+            ownsCheckpoint_ = true;
+            writeCheckpoint(checkpoint_, model, past);
+            checkpointFailed_ = false;
+        } catch (const std::exception& error) {
+            if (!std::exchange(checkpointFailed_, true))
+                printNote(fmt::format("Training goes on without a checkpoint. {}", explain(error)));
+        }
+    }
+
+    /// If the folder fails now, the result goes to a temporary one, which the JobError names.
+    void save(const TrainingResult& result) const {
+        try {
+            if (!force_)
+                setEarlierResultAside();
+            writeResult(folder_, result);
+        } catch (const std::exception& error) {
+            throw JobError("{}{}", explain(error), rescue(result));
+        }
+        if (std::error_code ignored; ownsCheckpoint_ && result.failure != SolveStatus::Cancelled)
+            fs::remove(checkpoint_, ignored);
+    }
+
+    std::string howToGoOn() const {
+        return ownsCheckpoint_ && !checkpointFailed_
+                   ? fmt::format(" `odescope train` goes on from {}.", checkpoint_.string())
+                   : "";
+    }
+
+private:
+    void setEarlierResultAside() const {
+        const std::array files{folder_ / modelFileName, folder_ / metricsFileName};
+        if (!stampOf(files[0]) && !stampOf(files[1]))
+            return;
+        const auto aside = [&](int number, const Path& file) {
+            return folder_ / fmt::format("{}{}{}", earlierPrefix, number, file.extension().string());
+        };
+        int number = 1;
+        while (fs::exists(aside(number, files[0])) || fs::exists(aside(number, files[1])))
+            ++number;
+        for (const Path& file : files)
+            if (stampOf(file))
+                copyAtomically(file, aside(number, file));
+        printNote(
+            fmt::format("The result that was in {} is kept there as {}{}.*", folder_.string(), earlierPrefix, number));
+    }
+
+    std::string rescue(const TrainingResult& result) const {
+        QTemporaryDir elsewhere(QDir::temp().filePath(QStringLiteral("odescope-XXXXXX")));
+        try {
+            if (!elsewhere.isValid())
+                return howToGoOn();
+            writeResult(elsewhere.path().toStdString(), result);
+        } catch (const Error&) {
+            return howToGoOn();
+        }
+        elsewhere.setAutoRemove(false);
+        return fmt::format(" The result is in {} instead.", elsewhere.path().toStdString());
+    }
+
+    Path folder_;
+    Path checkpoint_;
+    bool force_;
+    bool ownsCheckpoint_ = false;
+    bool checkpointFailed_ = false;
+};
+
+/// A checkpoint goes on to the end that was planned for it. With another `training.steps` it is a model like any other.
+TrainingPast pastOf(const std::string& name, const Source& source) {
+    const std::optional<TrainingPast> past = source.model ? readCheckpoint(name, *source.model) : std::nullopt;
+    const int steps = source.experiment.training.steps;
+    if (!past || readModel(name).experiment.training.steps != steps)
+        return {};
+    printNote(fmt::format("Going on from step {} of {}.", past->optimizer.step, steps));
+    return *past;
 }
 
-TrainingResult trainWithProgress(const Model& model, const Dataset& dataset) {
+TrainingResult trainWithProgress(const Model& model, const Dataset& dataset, TrainingOptions options) {
     ThreadPool pool;
-    const Interruption interruption;
     ProgressBar bar;
-    const int steps = model.experiment.training.steps;
-    return trainToEnd(model, dataset, pool, interruption.token(), [&](const MetricsRow& row) {
-        bar.show(static_cast<double>(row.step) / steps,
+    options.onStep = [&bar, first = options.past.optimizer.step,
+                      steps = model.experiment.training.steps](const MetricsRow& row) {
+        bar.show(static_cast<double>(row.step - first) / (steps - first),
                  fmt::format("{}/{}  loss {:.4g}  NFE {:.0f}", row.step, steps, row.batch.loss, row.batch.nfe));
-    });
+    };
+    return trainToEnd(model, dataset, pool, std::move(options));
 }
 
 } // namespace
@@ -43,19 +126,18 @@ int train(const TrainOptions& options, const Common& common) {
     const Source source = openSource(options.source, common.assignments);
     const Import data = loadData(source);
     const Model model = startingModel(source, data.dataset);
-    printNotes(data.notes);
-    const Path modelFile = Path(options.out) / "model.safetensors";
-    const Path metricsFile = Path(options.out) / "metrics.csv";
-    requireApart(metricsFile.string(), {source.experiment.data.file});
-    std::error_code error;
-    if (fs::create_directories(options.out, error); error)
-        throw InputError("Cannot make the folder {}: {}.", options.out, error.message());
+    requireRoomToTrain(model.experiment, data.dataset.size());
+    requireApart((Path(options.out) / metricsFileName).string(), {source.experiment.data.file});
+    OutputFolder folder(options);
 
-    const TrainingResult result = trainWithProgress(model, data.dataset);
-    if (!options.force)
-        setAside(options.out, {modelFile, metricsFile});
-    writeModel(modelFile, result.model);
-    writeMetrics(metricsFile, result.metrics);
+    const Interruption interruption;
+    printNotes(data.notes);
+    const TrainingResult result = trainWithProgress(
+        model, data.dataset,
+        {.past = pastOf(options.source, source),
+         .stop = interruption.token(),
+         .onCheckpoint = [&](const Model& latest, const TrainingPast& past) { folder.keepCheckpoint(latest, past); }});
+    folder.save(result);
     printFigures({{"steps", result.steps},
                   {"train_seconds", result.seconds},
                   {"loss", result.loss},
@@ -65,7 +147,8 @@ int train(const TrainOptions& options, const Common& common) {
                   {"backward_nfe", result.metrics.empty() ? noValue : result.metrics.back().batch.backwardNfe},
                   {"parameters", count(result.model.weights)}});
     if (result.failure == SolveStatus::Cancelled)
-        throw JobError("Interrupted after step {}. The model so far is in {}.", result.steps, modelFile.string());
+        throw JobError("Interrupted after step {}. The model so far is in {}.{}", result.steps,
+                       (Path(options.out) / modelFileName).string(), folder.howToGoOn());
     if (result.failure)
         throw JobError("{}", explainDivergence(*result.failure, result.steps));
     return 0;

@@ -1,7 +1,9 @@
 #include "app/commands/commands.h"
+#include "app/commands/console.h"
 #include "core/base/errors.h"
 #include "ui/widgets/file_actions.h"
 #include "ui/widgets/main_window.h"
+#include "ui/widgets/recovery.h"
 
 #include <QApplication>
 #include <QScreen>
@@ -28,6 +30,14 @@ int window(const std::string& file, int argc, char** argv) {
         main.show();
     if (!file.empty())
         QTimer::singleShot(0, &main, [&] { main.files().open(QString::fromStdString(file)); });
+    // A closing terminal or session cannot be asked about unsaved work, so that is left for the next start.
+    const auto leave = [&] {
+        main.recovery().leaveBehind();
+        QApplication::exit(1);
+    };
+    const Interruption interruption;
+    const std::stop_callback onSignal(interruption.token(),
+                                      [&] { QMetaObject::invokeMethod(&main, leave, Qt::QueuedConnection); });
     return QApplication::exec();
 }
 

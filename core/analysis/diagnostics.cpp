@@ -32,15 +32,32 @@ Matrix featuresOf(const Grid<float>& states) {
     return features;
 }
 
+/// Features with the same inner products, and no more columns than rows. A ridge penalty does not tell the two apart,
+/// so a readout of thousands of columns costs no more than one of a few hundred.
+Matrix narrowed(const Matrix& features, const Progress& progress) {
+    constexpr Eigen::Index columnsAtOnce = 256;
+    if (features.cols() <= features.rows())
+        return features;
+    Matrix products = Matrix::Zero(features.rows(), features.rows());
+    for (Eigen::Index first = 0; first < features.cols(); first += columnsAtOnce) {
+        progress.check();
+        products.selfadjointView<Eigen::Lower>().rankUpdate(
+            features.middleCols(first, std::min(columnsAtOnce, features.cols() - first)));
+    }
+    // Rows that repeat would leave the products without a Cholesky factor.
+    products.diagonal().array() += 1e-9 * products.diagonal().mean();
+    return products.llt().matrixL();
+}
+
 /// Ridge regression, or softmax regression by Böhning's bound on the Hessian, with Nesterov's momentum.
-Matrix fitReadout(const Matrix& x, const Matrix& y, bool classes) {
-    // With about as many features as rows, a weak ridge would fit the noise.
-    const double ridge = 4 * x.cols() > x.rows() && x.cols() > 16 ? 0.1 * static_cast<double>(x.cols()) : 1e-2;
+Matrix fitReadout(const Matrix& x, const Matrix& y, double ridge, bool classes, const Progress& progress) {
     const Eigen::LDLT<Matrix> normal(x.transpose() * x + ridge * Matrix::Identity(x.cols(), x.cols()));
+    progress.check();
     const Matrix inverse = normal.solve(x.transpose());
     Matrix weights = inverse * y;
     Matrix before = weights;
     for (int round = 0; classes && round < 40; ++round) {
+        progress.check();
         const Matrix ahead = weights + round / (round + 3.0) * (weights - before);
         Matrix odds = x * ahead;
         odds = (odds.colwise() - odds.rowwise().maxCoeff()).array().exp().eval();
@@ -59,12 +76,12 @@ FlowCheck checkFlow(Survey& survey) {
     std::vector<int> rows(images ? std::min(samples.size(), mostCheckedImages) : samples.size());
     std::iota(rows.begin(), rows.end(), 0);
     const std::array start{0.0};
-    const Outcome trained = survey.solve(samples, {.rows = rows, .depths = start, .imageStates = true});
+    const Outcome trained = survey.solve(samples, {.rows = rows, .depths = start, .keep = Keep::States});
     const double tolerance = images ? 1e-5 : 2e-7;
     const SolverSettings tight{.rtol = tolerance, .atol = tolerance, .maxSteps = 20'000};
     const Outcome exact = survey.solve(samples, {.rows = rows}, &tight);
     const Grid<float> returned =
-        survey.solve(samples, {.rows = rows, .imageStates = true, .backFrom = &trained.states}).states;
+        survey.solve(samples, {.rows = rows, .keep = Keep::States, .backFrom = &trained.states}).states;
 
     FlowCheck check{.tolerance = tolerance,
                     .loss = scoreOf(survey.model(), samples, trained).loss,
@@ -111,9 +128,14 @@ Polyline readoutByDepth(Survey& survey) {
     constexpr int depths = 10;
     for (int i = 0; i <= depths; ++i) {
         const double s = survey.extent() * i / depths;
-        const Matrix features = featuresOf(paths.statesAt(s));
-        const Matrix guess = features(split.test, Eigen::all) *
-                             fitReadout(features(split.train, Eigen::all), answers(split.train, Eigen::all), classes);
+        const Matrix wide = featuresOf(paths.statesAt(s));
+        // With about as many features as rows, a weak ridge would fit the noise.
+        const double ridge =
+            4 * wide.cols() > count(split.train) && wide.cols() > 16 ? 0.1 * static_cast<double>(wide.cols()) : 1e-2;
+        const Matrix features = narrowed(wide, survey.progress());
+        const Matrix guess = features(split.test, Eigen::all) * fitReadout(features(split.train, Eigen::all),
+                                                                           answers(split.train, Eigen::all), ridge,
+                                                                           classes, survey.progress());
         double right = 0;
         for (int row = 0; row < guess.rows(); ++row) {
             Eigen::Index best = 0;

@@ -47,6 +47,7 @@ Grid<float> FieldSampler::slopes(const Grid<float>& states, double depth, const 
     const Place place{segmentAt(architecture_.settings, depth), allLanes(static_cast<float>(depth))};
     Grid<float> result(states.rows(), states.columns());
     for (int first = 0; first < states.rows(); first += laneCount) {
+        progress.check();
         loadTile(states, first, state.data());
         loadTile(controls, first, control.data());
         dynamics_.slope(place, state.data(), slope.data(), frame.data());
@@ -61,6 +62,7 @@ Grid<float> FieldSampler::readout(const Grid<float>& states) {
     Rows frame(readout.frameRows());
     Grid<float> result(states.rows(), architecture_.settings.outputs);
     for (int first = 0; first < states.rows(); first += laneCount) {
+        progress.check();
         loadTile(states, first, state.data());
         storeTile(readout.forward(state.data(), frame.data()), first, result);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/model/dynamics.h"
 #include "core/model/model.h"
 
@@ -20,6 +21,9 @@ public:
     Grid<float> readout(const Grid<float>& states);
     /// The control of one sample, as a row.
     Grid<float> controlOf(std::span<const float> input, int label) const;
+
+    /// Evaluations throw Cancelled when it says so.
+    Progress progress;
 
 private:
     Architecture architecture_;

@@ -40,6 +40,7 @@ void appendPooled(Outcome& pooled, const Outcome& whole, ImageShape shape) {
         pooled.states.append(meansOf(whole.states.row(row)));
         pooled.paths.append(meansOf(whole.paths.row(row)));
         pooled.outputs.append(whole.outputs.row(row));
+        pooled.guesses.push_back(whole.guesses[row]);
         pooled.nfe.push_back(whole.nfe[row]);
         pooled.status.push_back(whole.status[row]);
         pooled.stops.push_back(whole.stops[row]);

@@ -25,7 +25,7 @@ void Axis::place(std::span<float> point, double coordinate) const {
         point[i] += static_cast<float>(distance * direction[i]);
 }
 
-std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Axis* apart) {
+std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Progress& progress, const Axis* apart) {
     const int size = points.columns();
     Eigen::MatrixXd centred(size, points.rows());
     Eigen::Index used = 0;
@@ -53,16 +53,19 @@ std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Axi
         Eigen::VectorXd vector = Eigen::VectorXd::NullaryExpr(size, [&] { return 0.05 * random.normal(); });
         vector[i] = 1;
         vector = orthogonal(vector).normalized();
-        for (int round = 0; round < 40; ++round)
+        for (int round = 0; round < 40; ++round) {
+            progress.check();
             if (const Eigen::VectorXd next = orthogonal(centred * (centred.transpose() * vector)); next.norm() > 1e-9)
                 vector = next.normalized();
+        }
         axes.push_back({{vector.begin(), vector.end()}});
         found.push_back(vector);
     }
     return axes;
 }
 
-std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels, int wanted) {
+std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels, int wanted,
+                                 const Progress& progress) {
     constexpr float ownShare = 0.2F;
     const auto vectorOf = [&](int row) {
         return Eigen::Map<Eigen::VectorXf>(points.row(row).data(), points.columns());
@@ -78,7 +81,7 @@ std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels
         for (const int row : rows)
             vectorOf(row) = mean + ownShare * (vectorOf(row) - mean);
     }
-    return principalAxes(points, wanted);
+    return principalAxes(points, wanted, progress);
 }
 
 Grid<float> lattice(const Box& box, int columns, int rows, const Axis& x, const Axis* y,

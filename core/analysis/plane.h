@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/grid.h"
+#include "core/base/progress.h"
 
 #include <array>
 
@@ -31,10 +32,12 @@ struct Axis {
 };
 
 /// The leading principal axes of the rows that are finite, orthogonal to `apart` if that is given.
-std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Axis* apart = nullptr);
+std::vector<Axis> principalAxes(const Grid<float>& points, int wanted, const Progress& progress = {},
+                                const Axis* apart = nullptr);
 
 /// The axes along which the classes' means lie farthest apart. With too few classes, their own spread gives the rest.
-std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels, int wanted);
+std::vector<Axis> separatingAxes(Grid<float> points, std::span<const int> labels, int wanted,
+                                 const Progress& progress = {});
 
 /// `columns` by `rows` points over the box, in the plane of two axes through `anchor`; x runs fastest.
 /// With one row and no `y`, it is a line.

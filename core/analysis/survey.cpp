@@ -1,7 +1,7 @@
 #include "core/analysis/survey.h"
 
+#include "core/analysis/survey_cache.h"
 #include "core/base/random.h"
-#include "core/train/losses.h"
 
 #include <numeric>
 
@@ -37,50 +37,58 @@ int rowsForSize(int wanted, const Architecture& architecture) {
 
 } // namespace
 
-Survey::Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver,
-               const Survey* earlier)
-    : model_(std::move(model)), dataset_(std::move(dataset)), solver_(solver), field_(*model_) {
-    if (earlier && earlier->dataset_ == dataset_ && earlier->model_->experiment == model_->experiment) {
-        std::tie(shownRows_, pathRows_, scoredRows_, heldOut_, holdsRowsOut_) = std::tie(
-            earlier->shownRows_, earlier->pathRows_, earlier->scoredRows_, earlier->heldOut_, earlier->holdsRowsOut_);
-    } else {
-        chooseRows();
-    }
-    shown_ = model_->encoding.encode(dataset_->pick(shownRows_));
+Survey::Survey(std::shared_ptr<SurveyResults> results, BatchSolver& solver, std::stop_token stop)
+    : results_(std::move(results)), model_(results_->model.get()), dataset_(results_->dataset.get()), solver_(solver),
+      field_(*model_) {
+    setStop(std::move(stop));
+    rows_ = &results_->rows->get(progress_.stop(), [&] { return chooseRows(); });
+    shown_ = model_->encoding.encode(dataset_->pick(rows_->shown));
 }
 
-void Survey::chooseRows() {
-    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed);
-    holdsRowsOut_ = !split.test.empty();
-    scoredRows_ = holdsRowsOut_ ? split.test : split.train;
+void Survey::setStop(std::stop_token stop) {
+    field_.progress = progress_ = Progress(std::move(stop));
+}
+
+const std::vector<bool>& Survey::heldOut() const {
+    return rows_->heldOut;
+}
+
+bool Survey::holdsRowsOut() const {
+    return rows_->holdsRowsOut;
+}
+
+RowChoice Survey::chooseRows() const {
+    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed, progress_);
+    RowChoice rows{.scored = split.test.empty() ? split.train : split.test, .holdsRowsOut = !split.test.empty()};
     const Architecture& architecture = field_.architecture();
     if (settings().takesImages()) {
         const double cost = static_cast<double>(architecture.field.net->parameterCount()) * settings().pixels();
-        shownRows_ =
-            evenSample(scoredRows_, static_cast<int>(mostImages * std::clamp(usualImageCost / cost, 0.1, 1.0)));
+        rows.shown =
+            evenSample(rows.scored, static_cast<int>(mostImages * std::clamp(usualImageCost / cost, 0.1, 1.0)));
         // Files are often sorted by class, and a gallery shows only the first few.
-        Random(0).shuffle(shownRows_);
-        pathRows_ = shownRows_;
+        Random(0).shuffle(rows.shown);
+        rows.followed = rows.shown;
     } else {
         const int most = rowsForSize(mostDots, architecture);
-        shownRows_ = thinned(dataset_->size(), most, most / 10);
-        pathRows_ = thinned(dataset_->size(),
-                            rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, architecture), 0);
+        rows.shown = thinned(dataset_->size(), most, most / 10);
+        progress_.check();
+        rows.followed = thinned(dataset_->size(),
+                                rowsForSize(task() == Task::Tracking ? mostPaths / 5 : mostPaths, architecture), 0);
     }
-    for (const int row : shownRows_)
-        heldOut_.push_back(std::ranges::binary_search(split.test, row));
+    for (const int row : rows.shown)
+        rows.heldOut.push_back(std::ranges::binary_search(split.test, row));
+    return rows;
 }
 
 const Outcome& Survey::solve(const Samples& samples, Request request, const SolverSettings* solver) {
-    request.stop = stop_;
+    request.stop = progress_.stop();
     std::optional<Model> changed;
     if (solver) {
         changed = *model_;
         changed->experiment.solver = *solver;
     }
     const Outcome& outcome = solver_.solve(changed ? *changed : *model_, samples, request);
-    if (stop_.stop_requested())
-        throw AnalysisCancelled();
+    progress_.check();
     return outcome;
 }
 
@@ -88,23 +96,21 @@ const Outcome& Survey::shownOutcome() {
     // Images are dear, and are solved once for all views, unless the depths of their paths depend on the result.
     if (settings().takesImages() && !settings().adaptiveDepth())
         return paths().outcome;
-    if (!shownOutcome_)
-        shownOutcome_ = solve(shown_);
-    return *shownOutcome_;
+    return results_->shownOutcome.get(progress_.stop(), [&] { return solve(shown_); });
 }
 
 int Survey::affordable(int wanted) {
-    if (!usualNfe_) {
+    const double usualNfe = results_->usualNfe.get(progress_.stop(), [&] {
         std::vector<int> rows(std::min(laneCount, shown_.size()));
         std::iota(rows.begin(), rows.end(), 0);
         const std::vector<int>& nfe = solve(shown_, {.rows = rows}).nfe;
-        usualNfe_ = nfe.empty() ? 50 : std::accumulate(nfe.begin(), nfe.end(), 1.0) / count(nfe);
-    }
+        return nfe.empty() ? 50 : std::accumulate(nfe.begin(), nfe.end(), 1.0) / count(nfe);
+    });
     const Part& field = field_.architecture().field;
     const bool mixesPerLane =
         settings().variance.kind == VarianceKind::Galerkin && model_->experiment.solver.adaptive();
     const double cost =
-        *usualNfe_ * (mixesPerLane ? field.size() : field.net->parameterCount()) * (1 + field.net->tangents());
+        usualNfe * (mixesPerLane ? field.size() : field.net->parameterCount()) * (1 + field.net->tangents());
     return static_cast<int>(wanted * std::clamp(usualCost / cost, 0.04, 1.0));
 }
 
@@ -133,7 +139,7 @@ Paths Survey::follow(Samples samples, bool stepRecords) {
     paths.depths = depthsUpTo(reach);
     paths.outcome = solve(
         paths.samples,
-        {.depths = paths.depths, .imageStates = true, .until = paths.overruns ? std::optional(reach) : std::nullopt});
+        {.depths = paths.depths, .keep = Keep::States, .until = paths.overruns ? std::optional(reach) : std::nullopt});
     // NFE and steps are those of the true solve, without the part beyond the span.
     if (stepRecords) {
         const Outcome& plain = solve(paths.samples, {.stepRecords = true});
@@ -145,26 +151,31 @@ Paths Survey::follow(Samples samples, bool stepRecords) {
 }
 
 const Paths& Survey::paths() {
-    if (paths_)
-        return *paths_;
-    if (!settings().takesImages())
-        return *(paths_ = follow(model_->encoding.encode(dataset_->pick(pathRows_))));
+    return results_->paths.get(progress_.stop(), [&] {
+        return settings().takesImages() ? followImages()
+                                        : follow(model_->encoding.encode(dataset_->pick(rows_->followed)));
+    });
+}
 
-    // A few at a time, since their whole states at all depths would not fit in memory.
+/// A few at a time, since their whole states at all depths would not fit in memory.
+Paths Survey::followImages() {
     Paths all{shown_, depthsUpTo(extent())};
     all.outcome.states.assign(0, settings().stateSize() * poolCells);
-    for (size_t first = 0; first < pathRows_.size(); first += imagesAtOnce) {
-        const auto rows = std::span(pathRows_).subspan(first, std::min(imagesAtOnce, pathRows_.size() - first));
+    for (size_t first = 0; first < rows_->followed.size(); first += imagesAtOnce) {
+        const auto rows =
+            std::span(rows_->followed).subspan(first, std::min(imagesAtOnce, rows_->followed.size() - first));
         appendPooled(all.outcome,
-                     solve(model_->encoding.encode(dataset_->pick(rows)), {.depths = all.depths, .imageStates = true}),
+                     solve(model_->encoding.encode(dataset_->pick(rows)), {.depths = all.depths, .keep = Keep::States}),
                      settings().imageShape());
     }
-    return *(paths_ = std::move(all));
+    return all;
 }
 
 const Paths& Survey::grid() {
-    if (grid_)
-        return *grid_;
+    return results_->grid.get(progress_.stop(), [&] { return follow(gridSamples()); });
+}
+
+Samples Survey::gridSamples() const {
     Samples samples;
     if (settings().inputs == 2 && shown_.size() > 0) {
         Box box{{shown_.inputs(0, 0), shown_.inputs(0, 1)}, {shown_.inputs(0, 0), shown_.inputs(0, 1)}};
@@ -180,7 +191,7 @@ const Paths& Survey::grid() {
                 samples.inputs.append(std::array{static_cast<float>(at[0]), static_cast<float>(at[1])});
             }
     }
-    return *(grid_ = follow(samples));
+    return samples;
 }
 
 /// Until the user places it, the probe is the first row that is shown.
@@ -188,7 +199,7 @@ Dataset Survey::rowOf(const std::optional<Probe>& probe) const {
     const int size = settings().inputs * settings().pixels();
     const bool placed = probe && count(probe->input) == size;
     if (!placed && dataset_->size() > 0) {
-        Dataset row = dataset_->pick(std::array{settings().takesImages() ? shownRows_[0] : 0});
+        Dataset row = dataset_->pick(std::array{settings().takesImages() ? rows_->shown[0] : 0});
         row.labels.resize(1);
         return row;
     }
@@ -225,29 +236,29 @@ const Paths& Survey::probe(const std::optional<Probe>& probe) {
 }
 
 const Grid<int>& Survey::confusion(int most) {
-    most = std::min(most, count(scoredRows_));
+    most = std::min(most, count(rows_->scored));
     if (confusions_.contains(most))
         return confusions_[most];
     const bool ofShown = settings().takesImages() && most <= shown_.size();
-    const Samples samples = ofShown ? shown_ : model_->encoding.encode(dataset_->pick(evenSample(scoredRows_, most)));
-    const Outcome& outcome = ofShown ? shownOutcome() : solve(samples);
+    const Samples samples = ofShown ? shown_ : model_->encoding.encode(dataset_->pick(evenSample(rows_->scored, most)));
+    const Outcome& outcome = ofShown ? shownOutcome() : solve(samples, {.keep = Keep::Scores});
     Grid<int> counts(settings().outputs, settings().outputs);
     for (int row = 0; row < samples.size(); ++row)
-        if (outcome.status[row] == SolveStatus::Done)
-            ++counts(samples.labels[row], mostLikely(outcome.outputs.row(row)));
+        if (outcome.guesses[row] >= 0)
+            ++counts(samples.labels[row], outcome.guesses[row]);
     return confusions_[most] = std::move(counts);
 }
 
 const std::vector<Axis>& Survey::principalStateAxes() {
-    if (!stateAxes_.empty())
-        return stateAxes_;
-    if (settings().takesImages())
-        return stateAxes_ = separatingAxes(paths().outcome.states, paths().samples.labels, 3);
-    Grid<float> states(0, settings().stateSize());
-    for (int row = 0; row < paths().size(); row += 1 + paths().size() / 150)
-        for (const int frame : {0, count(paths().depths) / 2, count(paths().depths) - 1})
-            states.append(paths().state(row, frame));
-    return stateAxes_ = principalAxes(states, 3);
+    return results_->stateAxes.get(progress_.stop(), [&] {
+        if (settings().takesImages())
+            return separatingAxes(paths().outcome.states, paths().samples.labels, 3, progress_);
+        Grid<float> states(0, settings().stateSize());
+        for (int row = 0; row < paths().size(); row += 1 + paths().size() / 150)
+            for (const int frame : {0, count(paths().depths) / 2, count(paths().depths) - 1})
+                states.append(paths().state(row, frame));
+        return principalAxes(states, 3, progress_);
+    });
 }
 
 Samples Survey::drawSamples(int rows) {
@@ -261,7 +272,7 @@ Samples Survey::drawSamples(int rows) {
             ends(row, d) =
                 static_cast<float>((base.means.empty() ? 0 : base.means[label][d]) + base.deviation * random.normal());
     }
-    samples.inputs = solve(samples, {.backFrom = &ends}).states;
+    samples.inputs = solve(samples, {.keep = Keep::States, .backFrom = &ends}).states;
     return samples;
 }
 

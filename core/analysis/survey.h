@@ -2,33 +2,28 @@
 
 #include "core/analysis/field_sampler.h"
 #include "core/analysis/paths.h"
+#include "core/base/progress.h"
+#include "core/data/probe.h"
 #include "core/train/batch_solver.h"
 
 #include <map>
 
 namespace odescope {
 
-/// Thrown by an analysis that was asked to stop.
-struct AnalysisCancelled {};
-
-/// One input to follow through all views, in the user's units; or the bytes of an image.
-struct Probe {
-    std::vector<double> input;
-    int label = 0;
-    bool operator==(const Probe&) const = default;
-};
+struct RowChoice;
+struct SurveyResults;
 
 /// The solves that the pictures of one model on one dataset share. Each is made when first asked for.
+/// A survey belongs to one thread. Any call that computes throws Cancelled soon after a stop is requested.
 class Survey {
 public:
-    /// An `earlier` survey of the same data lends its choice of rows, which takes a pass over all of them.
-    Survey(std::shared_ptr<const Model> model, std::shared_ptr<const Dataset> dataset, BatchSolver& solver,
-           const Survey* earlier = nullptr);
+    /// `results` come from a SurveyCache. The solver must outlive the survey.
+    Survey(std::shared_ptr<SurveyResults> results, BatchSolver& solver, std::stop_token stop);
 
-    bool isOf(const Model* model, const Dataset* dataset) const {
-        return model_.get() == model && dataset_.get() == dataset;
-    }
-    void setStop(std::stop_token stop) { stop_ = std::move(stop); }
+    bool isOf(const Model* model, const Dataset* dataset) const { return model_ == model && dataset_ == dataset; }
+    void setStop(std::stop_token stop);
+    /// For analyses that build on the survey, so that they stop with it.
+    const Progress& progress() const { return progress_; }
 
     const Model& model() const { return *model_; }
     const ModelSettings& settings() const { return model_->experiment.model; }
@@ -38,7 +33,7 @@ public:
 
     /// As many rows as a picture can hold. The choice is stable while rows are added, and includes the newest.
     const Samples& shown() const { return shown_; }
-    const std::vector<bool>& heldOut() const { return heldOut_; }
+    const std::vector<bool>& heldOut() const;
     const Outcome& shownOutcome();
     /// A smaller choice of rows, followed along the depth.
     const Paths& paths();
@@ -51,7 +46,7 @@ public:
     /// How many rows of each class (down) were taken for each class (across). It counts up to `most` held-out rows, or
     /// training rows if none are held out.
     const Grid<int>& confusion(int most);
-    bool holdsRowsOut() const { return holdsRowsOut_; }
+    bool holdsRowsOut() const;
     /// The depth that pictures reach: the span, the deepest stop, or for tracking three spans.
     double extent();
     /// The axes of a state with more than three entries; they fit the whole flow, and not one depth.
@@ -66,31 +61,25 @@ public:
     Samples drawSamples(int rows);
 
 private:
-    void chooseRows();
+    RowChoice chooseRows() const;
+    Paths followImages();
+    Samples gridSamples() const;
     std::vector<double> depthsUpTo(double reach) const;
     Paths follow(Samples samples, bool stepRecords = false);
     Dataset rowOf(const std::optional<Probe>& probe) const;
 
-    std::shared_ptr<const Model> model_;
-    std::shared_ptr<const Dataset> dataset_;
+    std::shared_ptr<SurveyResults> results_;
+    const Model* model_;
+    const Dataset* dataset_;
     BatchSolver& solver_;
     FieldSampler field_;
-    std::stop_token stop_;
+    Progress progress_;
+    const RowChoice* rows_ = nullptr;
     Samples shown_;
-    std::vector<bool> heldOut_;
-    std::vector<int> shownRows_;
-    std::vector<int> pathRows_;
-    std::vector<int> scoredRows_;
-    bool holdsRowsOut_ = false;
     std::map<int, Grid<int>> confusions_;
-    std::optional<double> usualNfe_;
-    std::optional<Outcome> shownOutcome_;
-    std::optional<Paths> paths_;
-    std::optional<Paths> grid_;
     std::optional<Paths> probePaths_;
     std::optional<Paths> pooledProbe_;
     std::optional<Probe> probed_;
-    std::vector<Axis> stateAxes_;
 };
 
 } // namespace odescope

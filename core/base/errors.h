@@ -26,4 +26,17 @@ public:
     using Error::Error;
 };
 
+/// Thrown by work that was asked to stop. It has changed nothing.
+class Cancelled : public JobError {
+public:
+    Cancelled() : JobError("It was cancelled.") {}
+};
+
+/// Any failure in words for the user. The standard library's own for a lack of memory is only "std::bad_alloc".
+inline std::string explain(const std::exception& failure) {
+    return dynamic_cast<const std::bad_alloc*>(&failure)
+               ? "There is not enough memory. Close other programs, or use fewer rows or a smaller model."
+               : failure.what();
+}
+
 } // namespace odescope

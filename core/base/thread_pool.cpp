@@ -51,15 +51,33 @@ void useCores(int cores) {
 }
 
 ThreadPool::ThreadPool(int threads) {
-    const int wanted = threads > 0 ? threads : availableCores();
-    for (int worker = 1; worker < wanted; ++worker)
-        helpers_.emplace_back([this, worker] { serve(worker); });
+    resize(threads);
 }
 
 ThreadPool::~ThreadPool() {
+    dismissHelpers();
+}
+
+void ThreadPool::resize(int threads) {
+    const int wanted = threads > 0 ? threads : availableCores();
+    if (wanted == wanted_)
+        return;
+    dismissHelpers();
+    wanted_ = wanted;
+    try {
+        for (int worker = 1; worker < wanted; ++worker)
+            helpers_.emplace_back([this, worker] { serve(worker); });
+    } catch (const std::exception&) {
+        // The system gives no more threads. Those that there are do the same work, with the same results.
+    }
+}
+
+void ThreadPool::dismissHelpers() {
     closing_ = true;
     ++round_;
     round_.notify_all();
+    helpers_.clear();
+    closing_ = false;
 }
 
 void ThreadPool::run(int tasks, Task task) {
@@ -94,7 +112,8 @@ void ThreadPool::drain(int worker) {
             task_(tasks_ - left, worker);
         } catch (...) {
             const std::lock_guard lock(failureMutex_);
-            failure_ = std::current_exception();
+            if (!failure_)
+                failure_ = std::current_exception();
         }
         if (--unfinished_ == 0)
             unfinished_.notify_one();

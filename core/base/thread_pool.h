@@ -15,7 +15,7 @@ class ThreadPool {
 public:
     using Task = FunctionRef<void(int index, int worker)>;
 
-    /// `threads` includes the caller; 0 means one for each core.
+    /// `threads` includes the caller; 0 means one for each core. If the system refuses some, the pool has fewer.
     explicit ThreadPool(int threads = 0);
     ~ThreadPool();
     ThreadPool(const ThreadPool&) = delete;
@@ -23,13 +23,18 @@ public:
 
     int threads() const { return static_cast<int>(helpers_.size()) + 1; }
 
+    /// As in the constructor. Not while tasks run.
+    void resize(int threads);
+
     /// Returns when all tasks have run, with denormals flushed to zero. One caller at a time.
     void run(int tasks, Task task);
 
 private:
+    void dismissHelpers();
     void serve(int worker);
     void drain(int worker);
 
+    int wanted_ = 1;
     Task task_;
     int tasks_ = 0;
     std::exception_ptr failure_;

@@ -27,6 +27,10 @@ inline constexpr int channels = 512;
 inline constexpr std::int64_t activationBytes = 128 << 20;
 /// In the states of a batch of images that takes its steps together.
 inline constexpr std::int64_t pooledValues = 20'000'000;
+/// The working memory of the tiles that are solved at one time.
+inline constexpr std::int64_t solveBytes = 2LL << 30;
+/// In all, as files state them.
+inline constexpr int trainedSteps = 1 << 30;
 inline constexpr int solverSteps = 1'000'000;
 
 } // namespace odescope::limits

@@ -49,7 +49,7 @@ std::vector<int> evenSample(std::span<const int> rows, int most) {
     return sample;
 }
 
-Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed) {
+Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress) {
     Split split;
     if (dataset.testRows > 0) {
         for (int row = 0; row < dataset.size(); ++row)
@@ -71,6 +71,8 @@ Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed) 
     }
 
     for (int row = 0; row < dataset.size(); ++row) {
+        if (row % (1 << 16) == 0)
+            progress.check();
         Stratum& stratum = strata[dataset.labels.empty() ? 0 : dataset.labels[row]];
         // The first row of a class always trains, or the model might never meet that class.
         const bool first = stratum.seen++ == 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/grid.h"
+#include "core/base/progress.h"
 #include "core/config/experiment.h"
 
 #include <memory>
@@ -42,6 +43,10 @@ struct Dataset {
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
     bool hasClasses() const { return !names.classes.empty(); }
     bool hasTargets() const { return !hasClasses() && !names.targets.empty(); }
+    /// The memory of the rows, without the images, which copies share.
+    size_t bytes() const {
+        return inputs.values().size_bytes() + targets.values().size_bytes() + sizeof(int) * labels.size();
+    }
     /// The given rows, in the given order.
     Dataset pick(std::span<const int> rows) const;
     bool operator==(const Dataset& other) const;
@@ -61,6 +66,6 @@ struct Split {
 
 /// The data's own split, or else the same share of each class at random. Appending rows never moves an earlier row to
 /// the other side, so drawing does not leak test points into training.
-Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed);
+Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress = {});
 
 } // namespace odescope

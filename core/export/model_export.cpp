@@ -1,13 +1,15 @@
 #include "core/export/model_export.h"
 
 #include "core/base/errors.h"
-#include "core/io/model_file.h"
 
 namespace odescope {
 namespace {
 
 bool holdsSameWeights(const Path& path, const Model& model) {
     try {
+        // Reading a pipe would wait for a writer.
+        if (!stampOf(path))
+            return false;
         const Model other = readModel(path);
         return other.weights == model.weights && other.experiment.model == model.experiment.model;
     } catch (const InputError&) {
@@ -17,17 +19,17 @@ bool holdsSameWeights(const Path& path, const Model& model) {
 
 } // namespace
 
-void exportModel(const Path& path, const Model& model) {
+void exportModel(const Path& path, const Model& model, std::optional<TrainingMark> mark) {
     const std::string extension = extensionOf(path);
     if (extension == ".safetensors") {
-        writeModel(path, model);
+        writeModel(path, model, mark);
     } else if (extension == ".onnx") {
         writeAtomically(path, onnxBytes(model));
     } else if (extension == ".py") {
         // The user named only the module, so another model that has the weights' name must not be replaced.
         Path weights = Path(path).replace_extension(".safetensors");
         if (!holdsSameWeights(weights, model))
-            writeModel(weights = unusedBeside(path, ".safetensors"), model);
+            writeModel(weights = unusedBeside(path, ".safetensors"), model, mark);
         writeAtomically(path, pytorchSource(model, weights.filename().string()));
     } else {
         throw InputError("Cannot export to {}: the name must end in .onnx, .py or .safetensors.", path.string());

@@ -26,7 +26,8 @@ bool needsApostrophe(std::string_view cell) {
 
 } // namespace
 
-CsvRows::CsvRows(std::string_view text, char separator, bool complete) : separator_(separator) {
+CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Progress& progress)
+    : separator_(separator) {
     csv_parser parser{};
     csv_init(&parser, 0);
     const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freed(&parser, csv_free);
@@ -45,7 +46,10 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete) : separat
 
     // Fed a line at a time, so that rows know their lines, and limits are checked outside the C callbacks.
     const auto quoteIsOpen = [&] { return parser.quoted != 0 && parser.pstate == 2; };
+    const auto whole = static_cast<double>(text.size());
     for (int line = 1; !text.empty(); ++line) {
+        if (line % 256 == 0)
+            progress.reach(whole - static_cast<double>(text.size()), whole);
         const std::string_view piece = text.substr(0, std::min(text.find(lineEnd), text.size() - 1) + 1);
         text.remove_prefix(piece.size());
         if (!quoteIsOpen())

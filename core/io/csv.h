@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/progress.h"
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -13,7 +15,7 @@ class CsvRows {
 public:
     CsvRows() = default;
     /// A space as the separator means any run of blanks. `complete` is false for the first part of a file.
-    CsvRows(std::string_view text, char separator, bool complete = true);
+    CsvRows(std::string_view text, char separator, bool complete = true, const Progress& progress = {});
 
     int size() const { return static_cast<int>(lines_.size()); }
     int width(int row) const { return static_cast<int>(firstCells_[row + 1] - firstCells_[row]); }

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "core/base/progress.h"
+
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,13 +13,30 @@ namespace odescope {
 using Path = std::filesystem::path;
 
 /// The whole file. Throws InputError, naming the file, if it cannot be read or has more than `limit` bytes.
-std::string readBytes(const Path& path, std::int64_t limit);
+std::string readBytes(const Path& path, std::int64_t limit, const Progress& progress = {});
 
 /// The file as UTF-8. It must be UTF-8, or carry a byte order mark.
-std::string readText(const Path& path, std::int64_t limit);
+std::string readText(const Path& path, std::int64_t limit, const Progress& progress = {});
 
-/// Replaces the file at once or not at all. Throws JobError with the cause.
-void writeAtomically(const Path& path, std::string_view bytes);
+/// Replaces the file at once or not at all; a pipe or a device is written to as it is. Throws JobError with the cause.
+void writeAtomically(const Path& path, std::string_view bytes, const Progress& progress = {});
+/// The same with the content of another file, of any size.
+void copyAtomically(const Path& from, const Path& to);
+
+/// Throws InputError with the cause unless the file could be written now. Long work asks this first.
+void requireWritable(const Path& path);
+/// Makes the folder if there is none. Throws InputError with the cause unless it takes files of these names.
+void requireWritableFolder(const Path& folder, std::span<const std::string_view> names);
+
+/// Tells one content of a file from the next, without reading it.
+struct FileStamp {
+    std::int64_t bytes = 0;
+    std::int64_t modified = 0; ///< in microseconds of the file system's clock
+    bool operator==(const FileStamp&) const = default;
+};
+
+/// None unless the path leads to a regular file.
+std::optional<FileStamp> stampOf(const Path& path);
 
 /// A name for a file that accompanies `path`, with another extension, and a number if that name is taken.
 Path unusedBeside(const Path& path, std::string_view extension);

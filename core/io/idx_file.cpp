@@ -72,7 +72,7 @@ private:
 
 } // namespace
 
-void appendIdxImages(const Path& path, Images& images, int most) {
+void appendIdxImages(const Path& path, Images& images, int most, const Progress& progress) {
     reading(path.string(), [&] {
         IdxFile file(path, 3, "images");
         const auto [shortest, longest] = std::minmax(file.extents[1], file.extents[2]);
@@ -85,7 +85,11 @@ void appendIdxImages(const Path& path, Images& images, int most) {
                              images.shape.width, images.shape.height);
         requireRoomFor(images.bytes.rows() + file.extents[0], shape.pixels());
         images.shape = shape;
-        file.forEachItem(shape.pixels(), most, [&](const auto& item) { images.bytes.append(item); });
+        const int before = images.bytes.rows();
+        file.forEachItem(shape.pixels(), most, [&](const auto& item) {
+            progress.reach(images.bytes.rows() - before, static_cast<double>(file.extents[0]));
+            images.bytes.append(item);
+        });
     });
 }
 

@@ -7,7 +7,7 @@
 namespace odescope {
 
 /// Appends the file's images, or the first `most` of them.
-void appendIdxImages(const Path& path, Images& images, int most);
+void appendIdxImages(const Path& path, Images& images, int most, const Progress& progress);
 void appendIdxLabels(const Path& path, std::vector<int>& labels, int most);
 
 } // namespace odescope

@@ -12,21 +12,22 @@
 namespace odescope {
 namespace {
 
-Import readAny(const Path& path, const ModelSettings& model, Answers answers) {
+Import readAny(const Path& path, const ModelSettings& model, Answers answers, const Progress& progress) {
     const QFileInfo file(QString::fromStdString(path.string()));
     if (!file.exists())
         throw InputError("Cannot open {}: No such file or directory.", path.string());
     QDir folder = file.isDir() ? file.filePath() : file.dir();
-    if (file.isDir() && packedFilesIn(folder).empty())
-        folder = QString::fromStdString(unwrapped(path).string());
-    QStringList packed;
-    if (file.isDir())
+    QStringList packed = file.isDir() ? packedFilesIn(folder) : QStringList();
+    const Path inner = file.isDir() && packed.empty() ? unwrapped(path) : path;
+    if (inner != path) {
+        folder = QString::fromStdString(inner.string());
         packed = packedFilesIn(folder);
-    else if (!hasPictureName(path))
+    } else if (!file.isDir() && !hasPictureName(path)) {
         packed << imagesFileFor(folder, file.fileName());
+    }
 
-    Import result =
-        packed.empty() ? readPictures(path, model, answers) : Import{readPacked(folder, packed, answers), {}};
+    Import result = packed.empty() ? readPictures(path, model, answers, progress)
+                                   : Import{readPacked(folder, packed, answers, progress), {}};
     if (answers == Answers::Needed && result.dataset.labels.empty())
         throw InputError("{} has no classes. Put the images of each class in a subfolder of its name.", path.string());
     return result;
@@ -67,8 +68,8 @@ bool isImageSet(const Path& path) {
     return file.isDir() || hasPackedName(file.fileName()) || hasPictureName(path);
 }
 
-Import importImages(const Path& path, const ModelSettings& model) {
-    Import result = readAny(path, model, Answers::Needed);
+Import importImages(const Path& path, const ModelSettings& model, const Progress& progress) {
+    Import result = readAny(path, model, Answers::Needed, progress);
     Dataset& dataset = result.dataset;
     nameColumns(dataset);
     const Images& images = *dataset.images;
@@ -84,9 +85,9 @@ Import importImages(const Path& path, const ModelSettings& model) {
     return result;
 }
 
-Import matchImages(const Path& path, const Model& model, Answers answers) {
+Import matchImages(const Path& path, const Model& model, Answers answers, const Progress& progress) {
     const ModelSettings& settings = model.experiment.model;
-    Import result = readAny(path, settings, answers);
+    Import result = readAny(path, settings, answers, progress);
     Dataset& dataset = result.dataset;
     const Images& images = *dataset.images;
     if (const ImageShape shape = settings.imageShape(); images.shape != shape || images.channels() != settings.inputs)
@@ -101,7 +102,7 @@ Import matchImages(const Path& path, const Model& model, Answers answers) {
     return result;
 }
 
-Dataset readFashionMnist(int samples) {
+Dataset readFashionMnist(int samples, const Progress& progress) {
     const QString place = QStringLiteral("datasets/fashion-mnist");
     const QString folder =
         QStandardPaths::locate(QStandardPaths::GenericDataLocation, place, QStandardPaths::LocateDirectory);
@@ -113,7 +114,7 @@ Dataset readFashionMnist(int samples) {
             QDir(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)).filePath(place).toStdString());
     // One image in seven is for testing.
     const int test = std::max(1, samples / 7);
-    Dataset dataset = readPacked(folder, files, Answers::Needed, std::max(1, samples - test), test);
+    Dataset dataset = readPacked(folder, files, Answers::Needed, progress, std::max(1, samples - test), test);
     dataset.names.classes = {"T-shirt", "Trouser", "Pullover", "Dress", "Coat",
                              "Sandal",  "Shirt",   "Sneaker",  "Bag",   "Ankle boot"};
     if (std::ranges::max(dataset.labels) >= count(dataset.names.classes))

@@ -10,12 +10,12 @@ namespace odescope {
 bool isImageSet(const Path& path);
 
 /// A dataset to train on. A folder may hold a test split; a single file has none.
-Import importImages(const Path& path, const ModelSettings& model);
+Import importImages(const Path& path, const ModelSettings& model, const Progress& progress = {});
 
 /// The images at the model's size and under its classes.
-Import matchImages(const Path& path, const Model& model, Answers answers);
+Import matchImages(const Path& path, const Model& model, Answers answers, const Progress& progress = {});
 
 /// From the system's or the user's data folder. With fewer `samples` than it has, each split gives its first ones.
-Dataset readFashionMnist(int samples);
+Dataset readFashionMnist(int samples, const Progress& progress = {});
 
 } // namespace odescope

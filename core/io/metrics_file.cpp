@@ -1,6 +1,7 @@
 #include "core/io/metrics_file.h"
 
 #include "core/base/errors.h"
+#include "core/config/limits.h"
 #include "core/io/table.h"
 
 namespace odescope {
@@ -20,16 +21,39 @@ void writeMetrics(const Path& path, const Metrics& metrics) {
     writeAtomically(path, csv.take());
 }
 
-Metrics readMetrics(const Path& path) {
-    const Table table = Table::read(path);
+Grid<double> metricsGrid(const Metrics& metrics) {
+    Grid<double> grid(count(metrics), metricsColumns);
+    for (int row = 0; row < grid.rows(); ++row) {
+        grid(row, 0) = metrics[row].step;
+        std::ranges::transform(MetricsRow::columnsOf(metrics[row]), &grid(row, 1),
+                               [](const double* value) { return *value; });
+    }
+    return grid;
+}
+
+Metrics metricsIn(const Grid<double>& grid) {
+    Metrics metrics(grid.rows());
+    for (int row = 0; row < grid.rows(); ++row) {
+        if (!(grid(row, 0) >= 0 && grid(row, 0) <= limits::trainedSteps))
+            throw InputError("The file is damaged: its curves have the step {}.", grid(row, 0));
+        metrics[row].step = static_cast<int>(grid(row, 0));
+        for (int i = 1; i < metricsColumns; ++i)
+            *MetricsRow::columnsOf(metrics[row])[i - 1] = grid(row, i);
+    }
+    return metrics;
+}
+
+Metrics readMetrics(const Path& path, const Progress& progress) {
+    const Table table = Table::read(path, progress);
     const std::optional<int> stepColumn = table.find("step");
     if (!stepColumn)
         throw InputError("{} has no column \"step\".", path.string());
     const std::vector<double> steps = table.numbers(*stepColumn);
     Metrics metrics(table.rows());
     for (int row = 0; row < table.rows(); ++row)
-        metrics[row].step = static_cast<int>(std::clamp(steps[row], 0.0, 2e9));
+        metrics[row].step = static_cast<int>(std::clamp<double>(steps[row], 0, limits::trainedSteps));
     for (size_t i = 0; i < MetricsRow::names.size(); ++i) {
+        progress.check();
         const std::optional<int> column = table.find(MetricsRow::names[i]);
         for (int row = 0; column && row < table.rows(); ++row) {
             const std::string_view cell = table.cell(row, *column);

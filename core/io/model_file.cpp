@@ -55,6 +55,17 @@ ColumnNames namesWithoutData(const Experiment& experiment) {
                         classes ? outputs : 0);
 }
 
+TensorFile fileOf(const Model& model) {
+    Experiment resolved = model.experiment;
+    resolved.model.order.dims = resolved.model.higherOrderSize();
+    TensorFile file = tensorsOf(model.experiment, model.weights);
+    file.metadata = {{"format", "odescope"},
+                     {"format_version", fmt::to_string(formatVersion)},
+                     {"experiment", toJson(resolved).dump(-1, ' ', false, Json::error_handler_t::replace)},
+                     {"encoding", Json(model.encoding).dump()}};
+    return file;
+}
+
 } // namespace
 
 void requireFit(const Encoding& encoding, const Experiment& experiment) {
@@ -92,14 +103,7 @@ Model parseModel(std::string_view bytes) {
 }
 
 std::string serializeModel(const Model& model) {
-    Experiment resolved = model.experiment;
-    resolved.model.order.dims = resolved.model.higherOrderSize();
-    TensorFile file = tensorsOf(model.experiment, model.weights);
-    file.metadata = {{"format", "odescope"},
-                     {"format_version", fmt::to_string(formatVersion)},
-                     {"experiment", toJson(resolved).dump(-1, ' ', false, Json::error_handler_t::replace)},
-                     {"encoding", Json(model.encoding).dump()}};
-    return file.serialize();
+    return fileOf(model).serialize();
 }
 
 Model readModel(const Path& path) {
@@ -108,8 +112,23 @@ Model readModel(const Path& path) {
     return model;
 }
 
-void writeModel(const Path& path, const Model& model) {
-    writeAtomically(path, serializeModel({storedAt(path, model.experiment), model.encoding, model.weights}));
+TensorFile modelFile(const Path& path, const Model& model, std::optional<TrainingMark> mark) {
+    TensorFile file = fileOf({storedAt(path, model.experiment), model.encoding, model.weights});
+    if (mark)
+        file.metadata["trained"] = Json{{"step", mark->step}, {"loss", mark->loss}}.dump();
+    return file;
+}
+
+std::optional<TrainingMark> markIn(const TensorFile& file) {
+    if (!file.metadata.contains("trained"))
+        return std::nullopt;
+    const Json json = parseJson(file.text("trained"));
+    return TrainingMark{static_cast<int>(wholeNumber(json.at("step"), 0, limits::trainedSteps)),
+                        json.at("loss").is_null() ? std::nan("") : json["loss"].get<double>()};
+}
+
+void writeModel(const Path& path, const Model& model, std::optional<TrainingMark> mark) {
+    writeAtomically(path, modelFile(path, model, mark).serialize());
 }
 
 void writeGradient(const Path& path, const Model& model, std::span<const float> gradient) {

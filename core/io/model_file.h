@@ -5,9 +5,21 @@
 
 namespace odescope {
 
+struct TensorFile;
+
+/// The step at which training left a model, and the loss of that step's batch. It tells a model's own curves from
+/// others that lie beside it.
+struct TrainingMark {
+    int step = 0;
+    double loss = 0;
+};
+
 /// Throws InputError, naming the file and the cause.
 Model readModel(const Path& path);
-void writeModel(const Path& path, const Model& model);
+void writeModel(const Path& path, const Model& model, std::optional<TrainingMark> mark = {});
+/// What writeModel() stores, for a file that holds more.
+TensorFile modelFile(const Path& path, const Model& model, std::optional<TrainingMark> mark);
+std::optional<TrainingMark> markIn(const TensorFile& file);
 
 /// The same without a folder, so `data.file` stays as it is.
 Model parseModel(std::string_view bytes);

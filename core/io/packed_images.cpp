@@ -94,7 +94,8 @@ QStringList packedFilesIn(const QDir& folder) {
     return names;
 }
 
-Dataset readPacked(const QDir& folder, QStringList names, Answers answers, int mostTrain, int mostTest) {
+Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const Progress& progress, int mostTrain,
+                   int mostTest) {
     const auto isTest = [&](const QString& name) { return names.size() > 1 && matches(name, "t10k|test"); };
     if (std::ranges::any_of(names, isIdx) && (names.size() > 2 || std::ranges::any_of(names, isCifar) ||
                                               (names.size() == 2 && isTest(names[0]) == isTest(names[1]))))
@@ -104,14 +105,17 @@ Dataset readPacked(const QDir& folder, QStringList names, Answers answers, int m
 
     Images images;
     Dataset dataset;
-    for (const QString& name : names) {
+    for (int i = 0; i < count(names); ++i) {
+        const QString& name = names[i];
+        const Progress share = progress.part(1.0 * i / count(names), (i + 1.0) / count(names));
+        share.reach(0, 1);
         const Path path = pathIn(folder, name);
         const int before = images.bytes.rows();
         const int most = isTest(name) ? mostTest : mostTrain;
         if (isCifar(name)) {
             appendCifar(path, images, dataset.labels);
             dataset.names.classes = cifarNamesIn(folder);
-        } else if (appendIdxImages(path, images, most); answers == Answers::Needed) {
+        } else if (appendIdxImages(path, images, most, share); answers == Answers::Needed) {
             const std::optional<QString> labels = partnerOf(folder, name, "images", "labels");
             if (!labels)
                 throw InputError(

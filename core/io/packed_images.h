@@ -17,7 +17,7 @@ QString imagesFileFor(const QDir& folder, const QString& name);
 QStringList packedFilesIn(const QDir& folder);
 
 /// The files as one dataset, with those for testing last. Classes have names only if a CIFAR-10 folder lists them.
-Dataset readPacked(const QDir& folder, QStringList names, Answers answers, int mostTrain = limits::rows,
-                   int mostTest = limits::rows);
+Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const Progress& progress,
+                   int mostTrain = limits::rows, int mostTest = limits::rows);
 
 } // namespace odescope

@@ -12,11 +12,13 @@ namespace {
 constexpr int largestKeptSide = 64;
 constexpr int usualSide = 32;
 
-ImageShape shapeFor(const PictureListing& listing, Names& notes) {
+ImageShape shapeFor(const PictureListing& listing, Names& notes, const Progress& progress) {
     const ImageShape first = pictureShape(listing.root / listing.files[0]);
     bool kept = std::max(first.height, first.width) <= largestKeptSide;
-    for (int i = 1; kept && i < count(listing.files); ++i)
+    for (int i = 1; kept && i < count(listing.files); ++i) {
+        progress.check();
         kept = pictureShape(listing.root / listing.files[i]) == first;
+    }
     if (kept)
         return first;
     notes.push_back(
@@ -39,7 +41,7 @@ void dropUnusedColour(Images& images) {
 
 } // namespace
 
-Import readPictures(const Path& path, const ModelSettings& model, Answers answers) {
+Import readPictures(const Path& path, const ModelSettings& model, Answers answers, const Progress& progress) {
     const PictureListing listing = listPictures(path, answers);
     const int size = count(listing.files);
     Import result;
@@ -52,16 +54,18 @@ Import readPictures(const Path& path, const ModelSettings& model, Answers answer
             "the binary version of CIFAR-10.{}",
             path.string(), result.notes.empty() ? "" : " " + result.notes[0]);
 
-    Images images{model.imageSize.empty() ? shapeFor(listing, result.notes) : model.imageShape(), {}};
+    Images images{model.imageSize.empty() ? shapeFor(listing, result.notes, progress) : model.imageShape(), {}};
     const int bytes = (model.inputs == 1 ? 1 : colourChannels) * images.shape.pixels();
     requireRoomFor(size, bytes);
     images.bytes.assign(size, bytes);
     std::atomic<bool> failed = false;
     ThreadPool().run(size, [&](int index, int /*worker*/) {
+        if (failed)
+            return;
         try {
-            if (!failed)
-                readPicture(listing.root / listing.files[index], images.shape, images.bytes.row(index));
-        } catch (const InputError&) {
+            progress.reach(index, size);
+            readPicture(listing.root / listing.files[index], images.shape, images.bytes.row(index));
+        } catch (const Error&) {
             failed = true;
             throw;
         }

@@ -102,6 +102,9 @@ std::string TensorFile::serialize() const {
     }
     std::string text = header.dump();
     text.resize((text.size() + 7) / 8 * 8, ' ');
+    if (text.size() > limits::jsonBytes)
+        throw JobError("The file's names and settings would be larger than the limit of {} MB.",
+                       limits::jsonBytes >> 20);
 
     const std::uint64_t length = text.size();
     std::string bytes(reinterpret_cast<const char*>(&length), lengthBytes);
@@ -117,6 +120,25 @@ const Tensor& TensorFile::tensor(const std::string& name) const {
         throw InputError("Tensor {} is missing.", name);
     return tensors.at(name);
 }
+
+template <class T>
+Grid<T> TensorFile::grid(const std::string& name, std::optional<int> rows, int columns) const {
+    const Tensor& stored = tensor(name);
+    const std::vector<T> values = stored.values<T>(name);
+    // Without values, the number of columns does not matter.
+    if (stored.shape.size() != 2 || std::ssize(values) != (rows             ? *rows
+                                                           : values.empty() ? 0
+                                                                            : stored.shape[0]) *
+                                                              columns)
+        throw InputError("The file is damaged: tensor {} does not fit the rest.", name);
+    Grid<T> result(values.empty() ? 0 : static_cast<int>(values.size() / columns), values.empty() ? 0 : columns);
+    std::ranges::copy(values, result.values().begin());
+    return result;
+}
+
+template Grid<float> TensorFile::grid(const std::string&, std::optional<int>, int) const;
+template Grid<double> TensorFile::grid(const std::string&, std::optional<int>, int) const;
+template Grid<int> TensorFile::grid(const std::string&, std::optional<int>, int) const;
 
 const std::string& TensorFile::text(const std::string& key) const {
     if (!metadata.contains(key))

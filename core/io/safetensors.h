@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/base/grid.h"
+
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +34,13 @@ struct TensorFile {
     /// These throw InputError if there is no such entry.
     const Tensor& tensor(const std::string& name) const;
     const std::string& text(const std::string& key) const;
+    template <class T>
+    void put(const std::string& name, const Grid<T>& grid) {
+        tensors[name] = Tensor::of<T>(grid.values(), {grid.rows(), grid.columns()});
+    }
+    /// Throws InputError unless the tensor has this shape. Without `rows` it may have any number of them.
+    template <class T>
+    Grid<T> grid(const std::string& name, std::optional<int> rows, int columns) const;
     /// Throws InputError unless the metadata names this format, in a version up to `newest`.
     void requireFormat(std::string_view format, int newest) const;
 };

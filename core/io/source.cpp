@@ -15,10 +15,10 @@ namespace odescope {
 namespace {
 
 template <class Use>
-auto withTable(const Path& path, const Use& use) {
-    const Table table = Table::read(path);
+auto withTable(const Path& path, const Progress& progress, const Use& use) {
+    const Table table = Table::read(path, progress.part(0, 0.6));
     try {
-        return use(table);
+        return use(table, progress.part(0.6, 1));
     } catch (const InputError& error) {
         throw InputError("{}: {}", path.string(), error.what());
     }
@@ -51,14 +51,15 @@ Source openUnchanged(const std::string& name) {
     return {{.data = {.file = name}}, {}, true};
 }
 
-Import matched(const Path& path, const Model& model, Answers answers) {
+Import matched(const Path& path, const Model& model, Answers answers, const Progress& progress) {
     const bool takesImages = model.experiment.model.takesImages();
     if (takesImages != isImageSet(path))
         throw InputError("{} is not {}, which this model takes.", path.string(),
                          takesImages ? "a PNG, JPEG, IDX or CIFAR-10 file or a folder of them" : "a table");
     if (takesImages)
-        return matchImages(path, model, answers);
-    return withTable(path, [&](const Table& table) { return matchTable(table, model, answers); });
+        return matchImages(path, model, answers, progress);
+    return withTable(path, progress,
+                     [&](const Table& table, const Progress& rest) { return matchTable(table, model, answers, rest); });
 }
 
 void requireSameStructure(const Model& model, const Experiment& changed) {
@@ -120,13 +121,13 @@ Source openSource(const std::string& name, const Names& assignments) {
     return source;
 }
 
-Dataset builtInData(const DataSettings& settings, std::int64_t seed) {
-    return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samplesOrDefault())
+Dataset builtInData(const DataSettings& settings, std::int64_t seed, const Progress& progress) {
+    return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samplesOrDefault(), progress)
                                                          : generate(settings, seed);
 }
 
 Import readDataFor(const Path& path, const Model& model, Answers answers) {
-    Import data = matched(path, model, answers);
+    Import data = matched(path, model, answers, {});
     if (const int held = data.dataset.testRows; held > 0) {
         data.dataset = data.dataset.pick(splitRows(data.dataset, 0, 0).test);
         if (!data.files.empty())
@@ -136,10 +137,10 @@ Import readDataFor(const Path& path, const Model& model, Answers answers) {
     return data;
 }
 
-Import loadData(const Source& source) {
+Import loadData(const Source& source, const Progress& progress) {
     const DataSettings& data = source.experiment.data;
     if (data.file.empty()) {
-        Dataset dataset = builtInData(data, source.experiment.seed);
+        Dataset dataset = builtInData(data, source.experiment.seed, progress);
         if (source.model)
             fittedTo(dataset, source.experiment);
         return {std::move(dataset), {}};
@@ -148,10 +149,12 @@ Import loadData(const Source& source) {
         throw InputError(
             "The model's data is not at {}. On the command line, --set data.file=PATH names its new place.", data.file);
     if (source.model)
-        return matched(data.file, *source.model, Answers::Needed);
+        return matched(data.file, *source.model, Answers::Needed, progress);
     if (isImageSet(data.file))
-        return importImages(data.file, source.experiment.model);
-    return withTable(data.file, [&](const Table& table) { return importTable(table, source.experiment); });
+        return importImages(data.file, source.experiment.model, progress);
+    return withTable(data.file, progress, [&](const Table& table, const Progress& rest) {
+        return importTable(table, source.experiment, rest);
+    });
 }
 
 Model startingModel(const Source& source, const Dataset& dataset) {

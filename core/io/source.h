@@ -26,10 +26,10 @@ Experiment usualImageExperiment();
 double weightDecayFor(const Dataset& table);
 
 /// The generated or imported data; for a model, under its own columns and classes.
-Import loadData(const Source& source);
+Import loadData(const Source& source, const Progress& progress = {});
 
 /// The data that `data.generator` names.
-Dataset builtInData(const DataSettings& settings, std::int64_t seed);
+Dataset builtInData(const DataSettings& settings, std::int64_t seed, const Progress& progress = {});
 
 /// A table or images to score a model on, with the file's name in any error. Of a set with a test split, only that.
 Import readDataFor(const Path& path, const Model& model, Answers answers);

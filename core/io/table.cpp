@@ -15,7 +15,8 @@ constexpr int sampleRows = 200;
 
 } // namespace
 
-Table::Table(std::string_view text) : separator_(chooseSeparator(text)), cells_(text, separator_) {
+Table::Table(std::string_view text, const Progress& progress)
+    : separator_(chooseSeparator(text)), cells_(text, separator_, true, progress) {
     if (cells_.size() == 0)
         throw InputError("The table is empty.");
     layout_ = findLayout(cells_, text, separator_);
@@ -27,13 +28,13 @@ Table::Table(std::string_view text) : separator_(chooseSeparator(text)), cells_(
                              columns());
 }
 
-Table Table::read(const Path& path) {
+Table Table::read(const Path& path, const Progress& progress) {
     constexpr std::array<std::string_view, 7> binary{".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".npy", ".npz"};
     if (std::ranges::count(binary, extensionOf(path)) > 0)
         throw InputError("{} is a kind of table that Odescope does not read. Save it as CSV.", path.string());
-    const std::string text = readText(path, limits::fileBytes);
+    const std::string text = readText(path, limits::fileBytes, progress.part(0, 0.2));
     try {
-        return Table(text);
+        return Table(text, progress.part(0.2, 1));
     } catch (const InputError& error) {
         throw InputError("{}: {}", path.string(), error.what());
     }

@@ -10,8 +10,8 @@ namespace odescope {
 /// Its errors name the line and the column.
 class Table {
 public:
-    explicit Table(std::string_view text);
-    static Table read(const Path& path);
+    explicit Table(std::string_view text, const Progress& progress = {});
+    static Table read(const Path& path, const Progress& progress = {});
 
     int rows() const { return layout_.endRow - layout_.firstRow; }
     int columns() const { return static_cast<int>(layout_.names.size()); }

@@ -25,9 +25,10 @@ void putColumn(Grid<double>& grid, int column, const std::vector<double>& values
 
 } // namespace
 
-std::optional<Categories> categoriesOf(const Table& table, int column, int most) {
+std::optional<Categories> categoriesOf(const Table& table, int column, int most, const Progress& progress) {
     std::map<std::string_view, int> spellings;
     for (int row = 0; row < table.rows(); ++row) {
+        progress.check();
         ++spellings[table.cell(row, column)];
         if (count(spellings) > 4 * most)
             return std::nullopt;
@@ -96,18 +97,21 @@ std::vector<int> columnsNamed(const Table& table, const Names& names) {
     return columns;
 }
 
-Grid<double> gatherColumns(const Table& table, std::span<const int> columns) {
+Grid<double> gatherColumns(const Table& table, std::span<const int> columns, const Progress& progress) {
     Grid<double> grid(table.rows(), count(columns));
-    for (int i = 0; i < count(columns); ++i)
+    for (int i = 0; i < count(columns); ++i) {
+        progress.reach(i, count(columns));
         putColumn(grid, i, table.numbers(columns[i]));
+    }
     return grid;
 }
 
-Grid<double> gatherColumns(const Table& table, const Names& names) {
+Grid<double> gatherColumns(const Table& table, const Names& names, const Progress& progress) {
     if (std::int64_t{table.rows()} * count(names) > limits::tableValues)
         throw InputError("The table has more than the limit of {} values.", limits::tableValues);
     Grid<double> grid(table.rows(), count(names));
     for (int i = 0; i < count(names);) {
+        progress.reach(i, count(names));
         std::optional<int> words;
         size_t split = 0;
         while (!words && !table.find(names[i]) && (split = names[i].find('=', split + 1)) != std::string::npos)
@@ -129,12 +133,13 @@ Grid<double> gatherColumns(const Table& table, const Names& names) {
     return grid;
 }
 
-std::string datasetCsv(const Dataset& dataset) {
+std::string datasetCsv(const Dataset& dataset, const Progress& progress) {
     if (dataset.images)
         throw InputError("The data is images, and only a table can be written as CSV.");
     CsvWriter csv;
     csv.texts(dataset.names.inputs).texts(dataset.names.targets).endRow();
     for (int row = 0; row < dataset.size(); ++row) {
+        progress.reach(row, dataset.size());
         for (const double value : dataset.inputs.row(row))
             csv.number(value);
         for (int column = 0; column < dataset.targets.columns(); ++column)

@@ -14,7 +14,7 @@ struct Categories {
 
 /// None if there are more than `most` values. Words that differ only in letter case are one value, unless all are
 /// so short that the case may be the point (A and a, Aa and aa).
-std::optional<Categories> categoriesOf(const Table& table, int column, int most);
+std::optional<Categories> categoriesOf(const Table& table, int column, int most, const Progress& progress = {});
 
 /// For each row, the index of its value among `known`. Throws InputError at a value that is not.
 std::vector<int> indicesAmong(const Table& table, int column, const Names& known);
@@ -23,14 +23,14 @@ std::vector<int> indicesAmong(const Table& table, int column, const Names& known
 std::string indicatorName(std::string_view column, std::string_view value);
 
 /// The named numeric columns and indicators, side by side. Throws InputError if one is not in the table.
-Grid<double> gatherColumns(const Table& table, const Names& names);
-Grid<double> gatherColumns(const Table& table, std::span<const int> columns);
+Grid<double> gatherColumns(const Table& table, const Names& names, const Progress& progress = {});
+Grid<double> gatherColumns(const Table& table, std::span<const int> columns, const Progress& progress = {});
 
 /// Throws InputError with the nearest name if there is no such column.
 int requireColumn(const Table& table, std::string_view name);
 std::vector<int> columnsNamed(const Table& table, const Names& names);
 
 /// The dataset as CSV that reads back the same.
-std::string datasetCsv(const Dataset& dataset);
+std::string datasetCsv(const Dataset& dataset, const Progress& progress = {});
 
 } // namespace odescope

@@ -58,7 +58,7 @@ ColumnNames namesByPosition(const Table& table, const ColumnNames& names) {
 
 } // namespace
 
-Import matchTable(const Table& table, const Model& model, Answers answers) {
+Import matchTable(const Table& table, const Model& model, Answers answers, const Progress& progress) {
     Import import{{model.encoding.names, {}, {}, {}}, table.notes()};
     Dataset& dataset = import.dataset;
     const ColumnNames& names = dataset.names;
@@ -74,7 +74,7 @@ Import matchTable(const Table& table, const Model& model, Answers answers) {
         import.notes.push_back(
             fmt::format("There is no header, so {} is taken for \"{}\", and the inputs are matched by position.",
                         found.targets[0], names.targets[0]));
-    dataset.inputs = gatherColumns(table, found.inputs);
+    dataset.inputs = gatherColumns(table, found.inputs, progress.part(0, 0.8));
     if (!wanted) {
         dataset.names.targets = dataset.names.classes = {};
         return import;
@@ -85,7 +85,7 @@ Import matchTable(const Table& table, const Model& model, Answers answers) {
     if (dataset.hasClasses())
         dataset.labels = indicesAmong(table, targets[0], names.classes);
     else
-        dataset.targets = gatherColumns(table, targets);
+        dataset.targets = gatherColumns(table, targets, progress.part(0.8, 1));
     return import;
 }
 

@@ -8,6 +8,6 @@ namespace odescope {
 
 /// The table's rows under the model's own columns and classes, matched by name in any order.
 /// A table without a header is matched by position.
-Import matchTable(const Table& table, const Model& model, Answers answers);
+Import matchTable(const Table& table, const Model& model, Answers answers, const Progress& progress = {});
 
 } // namespace odescope

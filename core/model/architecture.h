@@ -47,6 +47,8 @@ struct Architecture {
     int samplesPerTile() const { return layout ? 1 : laneCount; }
     /// The rows of a tile that one input, or one entry of the state, takes.
     int entryRows() const { return layout ? layout->rows() : 1; }
+    /// The numbers that a solve gives for each sample.
+    int reportedValues() const { return task == Task::Density ? 1 : settings.outputs; }
     int stateValues() const { return stateSize * settings.pixels(); }
     /// Between a run of rows and one sample's leading entries; for an image they are [channel][y][x].
     void read(const Lanes* rows, int sample, std::span<float> out) const;

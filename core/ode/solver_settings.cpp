@@ -12,6 +12,8 @@ std::string_view describe(SolveStatus status) {
         return "the solver's step shrank to nothing, as it does where a solution blows up";
     case SolveStatus::TooManySteps:
         return "the solver needed more than solver.max_steps steps, as it does when the field is very stiff";
+    case SolveStatus::TapeFull:
+        return "the solver took more steps than backprop has memory for";
     case SolveStatus::AdjointDrifted:
         return "the adjoint's backward solve drifted off the forward path (backprop does not have this problem)";
     case SolveStatus::Cancelled:

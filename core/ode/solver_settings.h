@@ -23,7 +23,15 @@ struct SolverSettings {
 };
 
 /// Why the solve of one sample ended.
-enum class SolveStatus : unsigned char { Done, NotFinite, StepTooSmall, TooManySteps, AdjointDrifted, Cancelled };
+enum class SolveStatus : unsigned char {
+    Done,
+    NotFinite,
+    StepTooSmall,
+    TooManySteps,
+    TapeFull,
+    AdjointDrifted,
+    Cancelled
+};
 
 /// A clause for messages, such as "the state stopped being finite".
 std::string_view describe(SolveStatus status);

@@ -2,7 +2,7 @@
 
 #include "core/ode/tile_solver.h"
 
-#include <vector>
+#include <deque>
 
 namespace odescope {
 
@@ -13,6 +13,9 @@ class Tape : public StepObserver {
 public:
     /// With `ends`, the depth at which each lane stops, reverse() also differentiates by those depths.
     void reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends = nullptr);
+
+    /// What each step takes beside its state and activations.
+    static constexpr size_t bytesOfRecord() { return sizeof(Record); }
 
     Lanes* frames() override;
     void beginPiece(const Piece& piece) override;
@@ -45,7 +48,7 @@ private:
     size_t framedRecords_ = 0;
     Piece piece_;
     bool pieceIsNew_ = false;
-    std::vector<Record> records_;
+    std::deque<Record> records_; ///< unlike a vector, it needs no second copy to grow
     size_t used_ = 0;
 
     Reversal* reversal_ = nullptr;

@@ -18,19 +18,40 @@ void merge(MetricsRow& earlier, MetricsRow later) {
 
 } // namespace
 
+size_t Snapshot::bytes() const {
+    const ColumnNames& names = model.encoding.names;
+    return sizeof(Snapshot) + snapshotOverhead + 3 * sizeof(float) * model.weights.size() +
+           64 * (names.inputs.size() + names.classes.size() + model.experiment.data.curve.size());
+}
+
+SharedSnapshot withSetup(const SharedSnapshot& snapshot, const Experiment& experiment,
+                         const std::shared_ptr<const Dataset>& dataset) {
+    if (snapshot->dataset == dataset && snapshot->model.experiment == experiment)
+        return snapshot;
+    auto changed = std::make_shared<Snapshot>(*snapshot);
+    changed->model.experiment = experiment;
+    changed->dataset = dataset;
+    return changed;
+}
+
+History History::startingAt(Snapshot snapshot, const Metrics& curves) {
+    History history;
+    for (const MetricsRow& row : curves)
+        history.add(row);
+    history.add(std::make_shared<const Snapshot>(std::move(snapshot)));
+    return history;
+}
+
 size_t History::bytes() const {
     size_t total = metrics.capacity() * sizeof(MetricsRow);
     const Dataset* counted = snapshots.empty() ? nullptr : snapshots.back()->dataset.get();
     const Dataset* const present = counted;
     for (const SharedSnapshot& snapshot : snapshots) {
-        const ColumnNames& names = snapshot->model.encoding.names;
-        total += sizeof(Snapshot) + snapshotOverhead + 3 * sizeof(float) * snapshot->model.weights.size() +
-                 64 * (names.inputs.size() + names.classes.size() + snapshot->model.experiment.data.curve.size());
+        total += snapshot->bytes();
         // The present data is the document's; earlier versions live only here.
         const Dataset* const data = snapshot->dataset.get();
         if (data != counted && data != present)
-            total +=
-                sizeof(double) * (data->inputs.values().size() + data->targets.values().size() + data->labels.size());
+            total += data->bytes();
         counted = data;
     }
     return total;
@@ -40,7 +61,11 @@ void History::add(SharedSnapshot snapshot) {
     while (!snapshots.empty() && snapshots.back()->step() >= snapshot->step())
         snapshots.pop_back();
     snapshots.push_back(std::move(snapshot));
-    for (int round = 0; round < 30 && snapshots.size() > 2 && (snapshots.size() > mostSnapshots || bytes() > budget);
+    thinTo(budget);
+}
+
+void History::thinTo(size_t most) {
+    for (int round = 0; round < 30 && snapshots.size() > 2 && (snapshots.size() > mostSnapshots || bytes() > most);
          ++round) {
         snapshotStride = 2 * std::min(snapshotStride, 1 << 29);
         const auto dropped = [&](const SharedSnapshot& kept) { return !wants(kept->step()); };

@@ -2,16 +2,19 @@
 
 #include "core/run/history.h"
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-
 namespace odescope {
 
-class Trainer;
+class Scheduler;
 
-/// A model that trains on its own thread. Every call returns at once; results are read as snapshots.
+/// All of a run at one moment. A run that is made from it goes on with the same bits.
+struct RunState {
+    History history;       ///< its last snapshot has the present weights, settings and data
+    bool measured = false; ///< the test score of that snapshot is that of its weights
+    std::string problem;   ///< why training stopped by itself, if it did
+};
+
+/// A model that trains in the background. Every call returns at once; results are read as snapshots.
+/// While it rests it holds no thread.
 class Run {
 public:
     static constexpr double unpaced = std::numeric_limits<double>::infinity();
@@ -24,9 +27,12 @@ public:
         bool operator==(const Status&) const = default;
     };
 
-    Run(const Model& model, std::shared_ptr<const Dataset> dataset, int threads);
-    /// Goes on from the last snapshot of a history.
-    Run(History history, int threads);
+    /// The scheduler must outlive the run.
+    Run(RunState state, Scheduler& scheduler);
+    /// Does not wait for the step that is under way.
+    ~Run();
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
 
     /// Trains up to the next multiple of `training.steps`.
     void play();
@@ -37,39 +43,21 @@ public:
     void change(const Experiment& experiment, std::shared_ptr<const Dataset> dataset);
 
     Status status() const;
-    /// Ends with the latest snapshot.
-    History history() const;
+    /// With the last change in it, even if training has not got to it yet.
+    RunState state() const;
     Metrics metrics() const;
     SharedSnapshot snapshotAt(int step) const;
 
 private:
-    using Clock = std::chrono::steady_clock;
-    struct Change {
-        Experiment experiment;
-        std::shared_ptr<const Dataset> dataset;
-    };
-    struct Orders {
-        bool playing = false;
-        int singleSteps = 0;
-        double speed = unpaced;
-        std::optional<Change> change;
-        bool unmeasured = true; ///< the latest snapshot's test score is not that of its weights
-    };
+    struct Shared;
     class Worker;
 
     template <class Edit>
     void order(const Edit& edit);
 
-    mutable std::mutex mutex_;
-    std::condition_variable_any wake_;
-    Orders orders_;
-    std::stop_source interrupt_;
-    bool busy_ = false;
-    bool yields_ = false; ///< the work under way is long, and gives way to any order
-    std::string problem_;
-    History history_;
-    SharedSnapshot latest_;
-    std::jthread thread_;
+    Scheduler& scheduler_;
+    std::shared_ptr<Shared> shared_;
+    std::shared_ptr<Worker> worker_;
 };
 
 } // namespace odescope

@@ -1,65 +1,83 @@
 #include "core/run/training_job.h"
 
-#include <chrono>
-
 namespace odescope {
+namespace {
 
-std::pair<MetricsRow, std::optional<SolveStatus>> timedStep(Trainer& trainer, double secondsBefore,
-                                                            const std::stop_token& stop) {
-    const double rate = learningRateAt(trainer.model().experiment.training, trainer.steps());
-    const auto start = std::chrono::steady_clock::now();
-    const Report report = trainer.step(stop);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return {{trainer.steps(), secondsBefore + taken.count(), rate, report.score, {}}, report.failure};
+using Clock = std::chrono::steady_clock;
+
+/// Whoever asked to stop waits at most about so long for the final scores.
+constexpr double patienceSeconds = 3;
+
+/// Judged by the steps so far, in which a row costs about three times as much as in a test.
+double secondsToScore(TrainingLoop& loop, size_t rows) {
+    const Trainer& trainer = loop.trainer();
+    const double batch = std::min(trainer.model().experiment.training.batch, count(trainer.data().split.train));
+    return trainer.steps() == 0 ? std::numeric_limits<double>::infinity()
+                                : loop.seconds() / trainer.steps() * static_cast<double>(rows) / (3 * batch);
 }
 
-TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool& pool, const std::stop_token& stop,
-                          const std::function<void(const MetricsRow&)>& onStep) {
-    Trainer trainer(model, std::make_shared<TrainingData>(model, dataset), pool);
-    const TrainingSettings& training = model.experiment.training;
-    const Split& split = trainer.data().split;
-    const Split& watched = trainer.data().watched;
-    // Often enough for a curve, and never so often that testing costs more than training.
-    const int testEvery =
-        std::max({10, training.steps / 100, (dataset.images ? 4 : 1) * count(watched.test) / training.batch});
-
-    TrainingResult result;
-    while (trainer.steps() < training.steps && !result.failure) {
-        auto [row, failure] = timedStep(trainer, result.seconds, stop);
-        result.failure = failure;
-        if (failure)
-            break;
-        if (row.step % testEvery == 0 && row.step < training.steps) {
-            const Report report = trainer.evaluate(watched.test, stop);
-            row.test = report.failure ? Score{} : report.score;
-            result.failure = report.failure;
-        }
-        result.seconds = row.seconds;
-        result.metrics.push_back(row);
-        if (onStep)
-            onStep(row);
-    }
-
-    // The last update has not been tried yet. If it fails, the trainer goes back a step and is measured there.
+/// The last update has not been tried yet. If it fails, the trainer goes back a step and is measured there.
+void scoreFinalWeights(Trainer& trainer, std::span<const int> testRows, const std::stop_token& stop,
+                       TrainingResult& result) {
+    const TrainingData& data = trainer.data();
     for (int attempt = 0; attempt < 2; ++attempt) {
-        const Report train = trainer.evaluate(watched.train);
-        const Report test = train.failure ? train : trainer.evaluate(stop.stop_requested() ? watched.test : split.test);
+        const Report train = trainer.evaluate(data.watched.train, stop);
+        const Report test = train.failure ? train : trainer.evaluate(testRows, stop);
         if (!test.failure) {
             result.test = test.score;
             result.train = train.score;
-            const double share = static_cast<double>(split.test.size()) / dataset.size();
-            result.nfe = (1 - share) * train.score.nfe + (split.test.empty() ? 0 : share * test.score.nfe);
-            break;
+            const double share = static_cast<double>(data.split.test.size()) / data.samples.size();
+            result.nfe = (1 - share) * train.score.nfe + (testRows.empty() ? 0 : share * test.score.nfe);
+            return;
         }
         result.failure = result.failure.value_or(*test.failure);
     }
+}
+
+} // namespace
+
+TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool& pool, TrainingOptions options) {
+    Metrics& metrics = options.past.metrics;
+    TrainingLoop loop(model, dataset, pool, options.past.optimizer, metrics.empty() ? 0 : metrics.back().seconds);
+    Trainer& trainer = loop.trainer();
+    auto lastCheckpoint = Clock::now();
+    const auto checkpoint = [&] {
+        options.past.optimizer = trainer.optimizer();
+        if (options.onCheckpoint && trainer.steps() > 0)
+            options.onCheckpoint(trainer.model(), options.past);
+        lastCheckpoint = Clock::now();
+    };
+
+    TrainingResult result;
+    while (trainer.steps() < model.experiment.training.steps && !result.failure) {
+        const auto [row, failure] = loop.advance(options.stop);
+        result.failure = failure;
+        if (row)
+            metrics.push_back(*row);
+        if (row && options.onStep)
+            options.onStep(*row);
+        if (!failure && Clock::now() - lastCheckpoint >= options.checkpointInterval)
+            checkpoint();
+    }
+
+    const TrainingData& data = trainer.data();
+    const bool stopped = result.failure == SolveStatus::Cancelled;
+    const std::vector<int>& testRows = stopped ? data.watched.test : data.split.test;
+    const bool quick = secondsToScore(loop, data.watched.train.size() + testRows.size()) < patienceSeconds;
+    if (stopped || (!quick && !result.failure))
+        checkpoint();
+    if (quick || !stopped)
+        scoreFinalWeights(trainer, testRows, quick ? std::stop_token() : options.stop, result);
+
+    result.model = trainer.model();
     result.steps = trainer.steps();
-    result.metrics.resize(result.steps);
+    result.seconds = loop.seconds();
+    result.metrics = std::move(metrics);
+    std::erase_if(result.metrics, [&](const MetricsRow& row) { return row.step > result.steps; });
     if (!result.metrics.empty()) {
         result.loss = result.metrics.back().batch.loss;
         result.metrics.back().test = result.test;
     }
-    result.model = trainer.model();
     return result;
 }
 

@@ -1,11 +1,23 @@
 #pragma once
 
-#include "core/train/metrics.h"
-#include "core/train/trainer.h"
+#include "core/run/history.h"
+#include "core/run/training_loop.h"
 
+#include <chrono>
 #include <functional>
 
 namespace odescope {
+
+/// The callbacks run on the thread that trains, and what they throw ends the training.
+struct TrainingOptions {
+    TrainingPast past;
+    std::stop_token stop;
+    std::function<void(const MetricsRow&)> onStep;
+    /// Gets all that is needed to go on with the same bits: every `checkpointInterval`, before a long last test, and
+    /// when training is stopped.
+    std::function<void(const Model&, const TrainingPast&)> onCheckpoint;
+    std::chrono::duration<double> checkpointInterval = std::chrono::seconds(10);
+};
 
 struct TrainingResult {
     Model model;
@@ -19,12 +31,9 @@ struct TrainingResult {
     std::optional<SolveStatus> failure;
 };
 
-/// One step, timed. `secondsBefore` is the time of all earlier steps.
-std::pair<MetricsRow, std::optional<SolveStatus>> timedStep(Trainer& trainer, double secondsBefore,
-                                                            const std::stop_token& stop);
-
-/// Trains for `training.steps`, or until it diverges or is stopped. The model of the result is always a good one.
-TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool& pool,
-                          const std::stop_token& stop = {}, const std::function<void(const MetricsRow&)>& onStep = {});
+/// Trains up to `training.steps`, or until it diverges or is stopped. The model of the result is always a good one.
+/// After a stop, the final scores are left out unless they are quick to get.
+/// Throws InputError if there are no rows to train on, or a step would need too much memory.
+TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool& pool, TrainingOptions options = {});
 
 } // namespace odescope

@@ -8,8 +8,9 @@
 #include "core/io/model_file.h"
 #include "core/io/source.h"
 #include "core/io/table_columns.h"
+#include "core/io/training_files.h"
 #include "core/model/architecture.h"
-#include "core/run/training_job.h"
+#include "core/train/memory_plan.h"
 
 #include <QCryptographicHash>
 
@@ -76,7 +77,7 @@ StudyRun readRun(const Path& folder) {
         const auto number = [&](const char* key) {
             return summary.at(key).is_null() ? noValue : summary.at(key).get<double>();
         };
-        return StudyRun{summary.at("steps") == 0 ? Metrics{} : readMetrics(folder / "metrics.csv"),
+        return StudyRun{summary.at("steps") == 0 ? Metrics{} : readMetrics(folder / metricsFileName),
                         {number("loss"), number("accuracy"), number("nfe")},
                         number("train_seconds"),
                         summary.at("diverged")};
@@ -85,14 +86,33 @@ StudyRun readRun(const Path& folder) {
 
 void writeRun(const Path& folder, const std::string& name, const TrainingResult& result) {
     const Score& score = std::isnan(result.test.loss) ? result.train : result.test;
-    std::filesystem::create_directories(folder);
-    writeModel(folder / "model.safetensors", result.model);
-    writeMetrics(folder / "metrics.csv", result.metrics);
+    writeResult(folder, result);
     const Json summary{{"variant", name},       {"seed", result.model.experiment.seed},
                        {"steps", result.steps}, {"train_seconds", result.seconds},
                        {"loss", score.loss},    {"accuracy", score.accuracy},
                        {"nfe", score.nfe},      {"diverged", result.failure.has_value()}};
     writeAtomically(folder / "summary.json", summary.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+/// Goes on from the folder's checkpoint if there is one, and leaves one if it is stopped. False if it was.
+bool trainRun(const Path& folder, const std::string& name, Model model, const Dataset& dataset,
+              TrainingOptions options) {
+    const Path checkpoint = folder / checkpointFileName;
+    if (const std::optional<TrainingPast> past = readCheckpoint(checkpoint, model)) {
+        model.weights = readModel(checkpoint).weights;
+        options.past = *past;
+    }
+    options.onCheckpoint = [&](const Model& latest, const TrainingPast& past) {
+        writeCheckpoint(checkpoint, latest, past);
+    };
+    ThreadPool alone(1);
+    const TrainingResult result = trainToEnd(model, dataset, alone, std::move(options));
+    if (result.failure == SolveStatus::Cancelled)
+        return false;
+    writeRun(folder, name, result);
+    std::error_code ignored;
+    std::filesystem::remove(checkpoint, ignored);
+    return true;
 }
 
 } // namespace
@@ -165,9 +185,11 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 fmt::format("{}{}{}", strategy, strategy.empty() || assignment.empty() ? "" : ", ", assignment);
             reading("Variant " + name, [&] {
                 experiment.model.inputs = experiment.model.outputs = 0;
-                experiment = fittedTo(dataFor(plan, experiment), experiment);
+                const Dataset dataset = dataFor(plan, experiment);
+                experiment = fittedTo(dataset, experiment);
                 if (plan.matchParameters && !variants.empty())
                     matchParameters(experiment, variants.front().parameters);
+                requireRoomToTrain(experiment, dataset.size());
                 variants.push_back(
                     {name.empty() ? "base" : name, experiment, Architecture(experiment).parameterCount, {}});
             });
@@ -178,13 +200,10 @@ StudyResults variantsOf(const StudyPlan& plan) {
     return variants;
 }
 
-std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, int threads,
-                                     const std::stop_token& stop,
+std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, const std::stop_token& stop,
                                      const std::function<void(double, int, int)>& onProgress) {
     StudyResults variants = variantsOf(plan);
-    std::error_code error;
-    if (std::filesystem::create_directories(folder / "runs", error); error)
-        throw InputError("Cannot make the folder {}: {}.", folder.string(), error.message());
+    requireWritableFolder(folder / "runs", std::array{checkpointFileName});
     for (StudyVariant& variant : variants)
         variant.runs.resize(plan.seeds);
 
@@ -198,28 +217,33 @@ std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, 
         sum += share - std::exchange(shares[index], share);
         onProgress(sum / total, done += finished ? 1 : 0, total);
     };
-    ThreadPool pool(threads);
-    pool.run(total, [&](int index, int /*worker*/) {
-        if (stop.stop_requested())
-            return;
+    std::stop_source halt;
+    const std::stop_callback passOn(stop, [&] { halt.request_stop(); });
+    const auto complete = [&](int index) {
         StudyVariant& variant = variants[index % count(variants)];
         Experiment experiment = variant.experiment;
         experiment.seed += index / count(variants);
         const Dataset dataset = dataFor(plan, experiment);
         const Path home = folderOf(folder, experiment, dataset);
-        if (!std::filesystem::exists(home / "summary.json")) {
-            ThreadPool alone(1);
-            const TrainingResult result =
-                trainToEnd(createModel(experiment, dataset), dataset, alone, stop, [&](const MetricsRow& row) {
-                    if (row.step % 10 == 0)
-                        report(index, static_cast<double>(row.step) / experiment.training.steps, false);
-                });
-            if (result.failure == SolveStatus::Cancelled)
-                return;
-            writeRun(home, variant.name, result);
-        }
+        const auto onStep = [&](const MetricsRow& row) {
+            if (row.step % 10 == 0)
+                report(index, static_cast<double>(row.step) / experiment.training.steps, false);
+        };
+        if (!stampOf(home / "summary.json") && !trainRun(home, variant.name, createModel(experiment, dataset), dataset,
+                                                         {.stop = halt.get_token(), .onStep = onStep}))
+            return;
         variant.runs[index / count(variants)] = readRun(home);
         report(index, 1, true);
+    };
+    ThreadPool().run(total, [&](int index, int /*worker*/) {
+        try {
+            if (!halt.stop_requested())
+                complete(index);
+        } catch (const std::exception&) {
+            // What could not be written once would not be written again, so no more is trained for nothing.
+            halt.request_stop();
+            throw;
+        }
     });
     return done == total ? std::optional(std::move(variants)) : std::nullopt;
 }

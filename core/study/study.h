@@ -49,9 +49,9 @@ StudyResults variantsOf(const StudyPlan& plan);
 
 /// Trains one run on each thread. Finished runs are kept under `folder`, and found there by their settings and data, so
 /// a study that was stopped or extended does only what is missing. Returns nothing if it was stopped.
+/// The first run that fails, as when it cannot be written, stops the others and is thrown.
 /// `onProgress` is called from the threads, one call at a time.
-std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, int threads,
-                                     const std::stop_token& stop,
+std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, const std::stop_token& stop,
                                      const std::function<void(double fraction, int done, int total)>& onProgress);
 
 } // namespace odescope

@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
 #include "core/simd/row_kernels.h"
+#include "core/train/memory_plan.h"
 #include "core/train/tile_job.h"
 
 namespace odescope {
@@ -11,8 +12,6 @@ namespace {
 /// Tiles are dealt into at most this many chunks, each with its own gradient, whatever the number of threads.
 constexpr int mostChunks = 32;
 constexpr int mostChunkFloats = 32 << 20;
-/// Under batch control, a table with more rows than this and than a training batch is solved as several batches.
-constexpr int usualConvoyRows = 4096;
 
 using ForEach = FunctionRef<void(FunctionRef<void(int)>)>;
 
@@ -36,14 +35,14 @@ void requireFit(const Architecture& architecture, const Model& model, const Samp
 
 void prepare(Outcome& outcome, const Architecture& architecture, int rows, const Request& request) {
     const ModelSettings& model = architecture.settings;
-    outcome.outputs.assign(rows, architecture.task == Task::Density ? 1 : model.outputs);
+    outcome.outputs.assign(rows, request.keep >= Keep::Outputs ? architecture.reportedValues() : 0);
+    outcome.guesses.assign(rows, -1);
     outcome.losses.assign(rows, 0);
     outcome.nfe.assign(rows, 0);
     outcome.backwardNfe.assign(rows, 0);
     outcome.status.assign(rows, SolveStatus::Cancelled);
     outcome.stops.assign(rows, 0);
-    const bool keepsStates = !model.takesImages() || request.imageStates;
-    outcome.states.assign(rows, keepsStates ? architecture.stateValues() : 0);
+    outcome.states.assign(rows, request.keep == Keep::States ? architecture.stateValues() : 0);
     outcome.paths.assign(rows, count(request.depths) * architecture.stateValues());
     outcome.steps.assign(request.stepRecords ? rows : 0, {});
     outcome.gradient.assign(request.gradient == Gradient::None ? 0 : architecture.parameterCount, 0);
@@ -94,17 +93,16 @@ public:
             architecture_.emplace(experiment);
         requireFit(*architecture_, model, samples, request);
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
+        const MemoryPlan memory = planMemory(*architecture_, experiment, rows, request.gradient != Gradient::None);
         prepare(outcome_, *architecture_, rows, request);
 
         working_.resize(architecture_->workingCount);
         architecture_->expand(model.weights, working_);
         workingGradient_.assign(outcome_.gradient.empty() ? 0 : working_.size(), 0);
 
-        Batch batch{model, *architecture_, working_, samples, request, outcome_, tapeBytes};
+        Batch batch{model, *architecture_, working_, samples, request, outcome_, tapeBytes, memory.mostSteps};
         const int tiles = ceilDivide(rows, architecture_->samplesPerTile());
-        const int convoyTiles =
-            ceilDivide(std::max(architecture_->layout ? 1 : usualConvoyRows, experiment.training.batch),
-                       architecture_->samplesPerTile());
+        const int convoyTiles = ceilDivide(pooledRows(experiment), architecture_->samplesPerTile());
         const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
         for (int first = 0; first < tiles && !request.stop.stop_requested(); first += stride) {
             const int together = std::min(stride, tiles - first);
@@ -113,7 +111,7 @@ public:
                 batch.tapeBytes = std::min(tapeBytes, 4 * tapeBytes / together);
                 solveInStep(batch);
             } else {
-                solveApart(batch);
+                solveApart(batch, memory.tilesAtOnce);
             }
             for (int chunk = 0; chunk < chunks_ && batch.differentiates(); ++chunk)
                 kernels::addScaled(workingGradient_.data(), 1, gradients_.row(chunk).data(), count(workingGradient_));
@@ -155,18 +153,26 @@ private:
     }
 
     /// Each thread takes a tile all the way while it is in cache; threads never meet.
-    void solveApart(const Batch& batch) {
-        bindJobs(batch, pool_.threads());
-        pool_.run(chunks_, [&](int chunk, int worker) {
+    void solveApart(const Batch& batch, int tilesAtOnce) {
+        const auto solveChunk = [&](int chunk, int job) {
             float* const gradient = clearedGradient(chunk);
             for (int tile = chunkStart(chunk); tile < chunkStart(chunk + 1); ++tile) {
                 if (batch.request.stop.stop_requested())
                     return;
-                jobs_[worker]->begin(firstTile_ + tile, gradient);
+                jobs_[job]->begin(firstTile_ + tile, gradient);
                 TileSolver* solver = nullptr;
-                travel(batch, {&jobs_[worker], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
+                travel(batch, {&jobs_[job], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
             }
-            jobs_[worker]->flushGradient();
+            jobs_[job]->flushGradient();
+        };
+        bindJobs(batch, std::min(pool_.threads(), tilesAtOnce));
+        if (pool_.threads() <= tilesAtOnce) {
+            pool_.run(chunks_, solveChunk);
+            return;
+        }
+        pool_.run(tilesAtOnce, [&](int job, int /*worker*/) {
+            for (int chunk = job; chunk < chunks_; chunk += tilesAtOnce)
+                solveChunk(chunk, job);
         });
     }
 

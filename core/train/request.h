@@ -14,6 +14,13 @@ enum class Gradient {
     OfScaledLoss
 };
 
+/// How much of each row's result is kept. Each includes the ones before it.
+enum class Keep {
+    Scores,  ///< a few numbers for each row, whatever the size of the model
+    Outputs, ///< Outcome::outputs
+    States   ///< Outcome::states
+};
+
 /// What to solve, and what to keep beside outputs, losses and NFE.
 struct Request {
     std::span<const int> rows = {}; ///< none means all
@@ -22,8 +29,7 @@ struct Request {
     /// Keep z at these ascending depths. Not together with a gradient.
     std::span<const double> depths = {};
     bool stepRecords = false;
-    /// The last states of images are large, so they are kept only on request.
-    bool imageStates = false;
+    Keep keep = Keep::Outputs;
     /// Go on past the stopping depth, to here.
     std::optional<double> until = {};
     /// Start from these last states, and solve backwards to depth 0.
@@ -37,6 +43,8 @@ struct Outcome {
     Grid<float> outputs;
     /// In the user's units. NaN for rows without their label or target.
     std::vector<double> losses;
+    /// The most likely class, where the outputs are logits and the solve did not fail; otherwise −1.
+    std::vector<int> guesses;
     std::vector<int> nfe;
     std::vector<int> backwardNfe;
     std::vector<SolveStatus> status;

@@ -1,7 +1,5 @@
 #include "core/train/score.h"
 
-#include "core/train/losses.h"
-
 #include <numeric>
 
 namespace odescope {
@@ -18,8 +16,7 @@ Score scoreOf(const Model& model, const Samples& samples, const Outcome& outcome
     if (model.experiment.task == Task::Classification && !samples.labels.empty()) {
         double right = 0;
         for (int i = 0; i < outcome.size(); ++i)
-            if (outcome.status[i] == SolveStatus::Done &&
-                mostLikely(outcome.outputs.row(i)) == samples.labels[rows.empty() ? i : rows[i]])
+            if (outcome.guesses[i] == samples.labels[rows.empty() ? i : rows[i]])
                 ++right;
         score.accuracy = right / outcome.size();
     }

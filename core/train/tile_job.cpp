@@ -18,6 +18,7 @@ void TileJob::bind(const Batch& batch) {
     batch_ = &batch;
     const Experiment& experiment = batch.model.experiment;
     binding_ = {&experiment, &batch.architecture, batch.workingWeights.data(), nullptr, &scratch_};
+    reported_.resize(batch.architecture.reportedValues());
     const bool sharedSteps = !experiment.solver.adaptive() || experiment.solver.pooled();
     dynamics_.bind(binding_, experiment.model.takesImages() || (sharedSteps && !experiment.model.adaptiveDepth()));
 }
@@ -77,7 +78,9 @@ void TileJob::begin(int tile, float* gradient) {
     size_ = std::min(batch_->architecture.samplesPerTile(), batch_->outcome.size() - first_);
     binding_.gradient = gradient;
     loadSamples();
-    solver_.reset(dynamics_, binding_.experiment->solver, prepareObserver());
+    SolverSettings settings = binding_.experiment->solver;
+    settings.maxSteps = batch_->mostSteps;
+    solver_.reset(dynamics_, settings, prepareObserver());
     zeroRows(solver_.state(), dynamics_.stateRows());
     entrance_.forward(binding_, inputs_.data(), solver_.state(), ends_);
     for (int l = 0; l < laneCount; ++l) {
@@ -125,7 +128,7 @@ double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
     const Lane state{solver_.state(), lane};
     const Lane stateBar{stateBar_.data(), lane};
     const double weight = 1.0 / batch_->outcome.size();
-    const std::span<float> reported = batch_->outcome.outputs.row(first_ + lane);
+    const std::span<float> reported = reported_;
     for (int c = 0; outputs && c < count(reported); ++c)
         reported[c] = outputs[c][lane];
 
@@ -174,16 +177,21 @@ void TileJob::finishForward() {
     for (int l = 0; l < size_; ++l) {
         const int position = first_ + l;
         outcome.losses[position] = score(l, outputs, outputBar);
-        if (!std::ranges::all_of(outcome.outputs.row(position), [](float value) { return std::isfinite(value); }))
+        if (!std::ranges::all_of(reported_, [](float value) { return std::isfinite(value); }))
             solver_.fail(LaneMask().set(l), SolveStatus::NotFinite);
-        outcome.status[position] = solver_.status()[l];
+        const bool tapeIsFull = solver_.status()[l] == SolveStatus::TooManySteps &&
+                                batch_->mostSteps < binding_.experiment->solver.maxSteps;
+        outcome.status[position] = tapeIsFull ? SolveStatus::TapeFull : solver_.status()[l];
         outcome.nfe[position] = solver_.evaluations()[l];
         outcome.stops[position] = ends_[l];
         batch_->architecture.read(solver_.state(), l, outcome.states.row(position));
         if (solver_.status()[l] != SolveStatus::Done) {
-            std::ranges::fill(outcome.outputs.row(position), notANumber);
+            std::ranges::fill(reported_, notANumber);
             outcome.losses[position] = notANumber;
+        } else if (batch_->architecture.task == Task::Classification) {
+            outcome.guesses[position] = mostLikely(reported_);
         }
+        std::copy_n(reported_.begin(), outcome.outputs.columns(), outcome.outputs.row(position).begin());
     }
     if (reads && batch_->differentiates()) {
         readout.reverse(readoutFrame_.data(), readoutDeltas_.data(), stateBar_.data());

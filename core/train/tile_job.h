@@ -18,6 +18,7 @@ struct Batch {
     const Request& request;
     Outcome& outcome;
     size_t tapeBytes; ///< for each tile
+    int mostSteps;    ///< see MemoryPlan
 
     bool differentiates() const { return request.gradient != Gradient::None; }
     bool usesAdjoint() const { return model.experiment.training.gradient == GradientMethod::Adjoint; }
@@ -70,6 +71,7 @@ private:
     int first_ = 0;
     int size_ = 0;
     std::vector<float> pixels_;
+    std::vector<float> reported_; ///< the outputs of the sample that was scored last
     Rows inputs_;
     Rows oneHot_;
     Depths ends_{};

@@ -11,16 +11,17 @@ TrainingData::TrainingData(const Model& model, const Dataset& dataset)
       split(splitRows(dataset, model.experiment.data.testFraction, model.experiment.seed)), places(placesOf(samples)) {
     sortByPlace(split.train, places);
     sortByPlace(split.test, places);
-    const int most = samples.images ? mostWatchedImages : samples.size();
+    const int most = samples.images ? mostWatchedImages : mostWatchedRows;
     watched = {evenSample(split.train, most), evenSample(split.test, most)};
 }
 
 std::string explainDivergence(SolveStatus failure, int step) {
-    const bool adjoint = failure == SolveStatus::AdjointDrifted;
-    return fmt::format("Training stopped after step {}: {}. The last good weights are kept. Try {}.", step,
-                       describe(failure),
-                       adjoint ? "backprop, or a tighter tolerance"
-                               : "a smaller learning rate, gradient clipping or standardized data");
+
+    return fmt::format(
+        "Training stopped after step {}: {}. The last good weights are kept. Try {}.", step, describe(failure),
+        failure == SolveStatus::AdjointDrifted ? "backprop, or a tighter tolerance"
+        : failure == SolveStatus::TapeFull     ? "training.gradient=adjoint, or a looser solver.rtol"
+                                               : "a smaller learning rate, gradient clipping or standardized data");
 }
 
 Trainer::Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer)
@@ -76,7 +77,8 @@ Report Trainer::solve(const Request& request, const Outcome*& outcome) {
 
 Report Trainer::step(const std::stop_token& stop) {
     const Outcome* outcome = nullptr;
-    Report report = solve({.rows = nextBatch(), .gradient = Gradient::OfScaledLoss, .stop = stop}, outcome);
+    Report report =
+        solve({.rows = nextBatch(), .gradient = Gradient::OfScaledLoss, .keep = Keep::Scores, .stop = stop}, outcome);
     if (report.failure)
         return report;
     lastGood_.weights = model_.weights;
@@ -90,7 +92,7 @@ Report Trainer::step(const std::stop_token& stop) {
 
 Report Trainer::evaluate(std::span<const int> rows, const std::stop_token& stop) {
     const Outcome* outcome = nullptr;
-    return rows.empty() ? Report{} : solve({.rows = rows, .stop = stop}, outcome);
+    return rows.empty() ? Report{} : solve({.rows = rows, .keep = Keep::Scores, .stop = stop}, outcome);
 }
 
 } // namespace odescope

@@ -7,6 +7,7 @@
 namespace odescope {
 
 inline constexpr int mostWatchedImages = 1000;
+inline constexpr int mostWatchedRows = 1'000'000;
 
 /// Encoded rows with their split.
 struct TrainingData {
@@ -15,7 +16,7 @@ struct TrainingData {
     /// For each row, its place along a curve through the inputs. Neighbours take like steps, and a tile waits for its
     /// slowest lane, so batches are solved in this order.
     std::vector<std::uint32_t> places;
-    /// The rows that are scored while training goes on: the whole split, or of images an even sample of it.
+    /// The rows that are scored while training goes on: the whole split, or an even sample of a very large one.
     Split watched;
 
     TrainingData(const Model& model, const Dataset& dataset);

@@ -2,6 +2,7 @@
 #include "core/io/json.h"
 #include "core/io/model_file.h"
 #include "core/io/table.h"
+#include "core/io/training_files.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/image_files.h"
 
@@ -84,6 +85,11 @@ private slots:
             {"train table/model.safetensors --out x --set data.target=noise", "cannot be changed"},
             {"train table/model.safetensors --out x --set data.file=gone.csv", "data is not at gone.csv"},
             {"train table.xlsx --out x", "Save it as CSV"},
+            {"train annuli-zero --out table.csv --set training.steps=100000000", "Cannot make the folder"},
+            {"train annuli-zero --out x --set solver.method=rk4 --set solver.steps=1000000 --set "
+             "model.augmentation.dims=100",
+             "training.gradient=adjoint"},
+            {"evaluate table/model.safetensors table.csv --gradient nowhere/g.safetensors", "folder does not exist"},
             {"train work.odescope --out x", "is a workspace"},
             {"study density-moons --variants zero --out x", "cannot be augmented"},
             {"", "no display"}};
@@ -102,19 +108,93 @@ private slots:
         QCOMPARE(run("export wild/model.safetensors --out wild.onnx").status, 0);
     }
 
+    void anInterruptedRunIsSavedAndAnEarlierOneKept_data() {
+        QTest::addColumn<int>("signal");
+        QTest::newRow("Ctrl-C") << SIGINT;
+        QTest::newRow("the terminal closes") << SIGHUP;
+    }
+
     void anInterruptedRunIsSavedAndAnEarlierOneKept() {
+        QFETCH(int, signal);
+        std::filesystem::remove_all(file("long"));
         QCOMPARE(run("train table.csv --out long --set training.steps=2").status, 0);
         const std::string earlier = test::contentOf(file("long/model.safetensors"));
         QProcess process;
         start(process, "train table.csv --out long --set training.steps=100000000");
         QVERIFY(process.waitForReadyRead(-1));
         QTest::qSleep(1000);
-        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        kill(static_cast<pid_t>(process.processId()), signal);
         process.waitForFinished(-1);
         QCOMPARE(process.exitCode(), 1);
         QCOMPARE(Table::read(file("long/metrics.csv")).rows(),
                  parseJson(process.readAllStandardOutput().toStdString())["steps"].get<int>());
         QVERIFY(test::contentOf(file("long/earlier-1.safetensors")) == earlier);
+    }
+
+    void aKilledRunGoesOnFromItsCheckpointWhichNoOtherRunReplaces() {
+        const auto stepOf = [&](const char* name) {
+            return readPast(file(name), readModel(file(name))).optimizer.step;
+        };
+        QProcess process;
+        start(process, "train table.csv --out killed --set training.steps=100000000");
+        QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(file("killed/checkpoint.safetensors")), 600'000);
+        process.kill();
+        process.waitForFinished(-1);
+        const int reached = stepOf("killed/checkpoint.safetensors");
+        const auto interrupt = [&](const char* words) {
+            start(process, words);
+            QVERIFY(process.waitForReadyRead(-1));
+            QTest::qSleep(1000);
+            process.terminate();
+            process.waitForFinished(-1);
+        };
+        interrupt("train killed/checkpoint.safetensors --out killed");
+        const int further = stepOf("killed/checkpoint.safetensors");
+        QVERIFY(reached > 0 && further > reached && stepOf("killed/model.safetensors") == further);
+        QCOMPARE(Table::read(file("killed/metrics.csv")).cell(0, 0), "1");
+
+        interrupt("train table.csv --out killed --set training.steps=100000000");
+        QCOMPARE(stepOf("killed/checkpoint-2.safetensors"), further);
+        QCOMPARE(parseJson(run("train killed/checkpoint.safetensors --out killed --set training.steps=3").out)["steps"]
+                     .get<int>(),
+                 3);
+        QVERIFY(!std::filesystem::exists(file("killed/checkpoint.safetensors")));
+    }
+
+    void aResultThatItsFolderNoLongerTakesGoesElsewhere() {
+        QProcess process;
+        std::filesystem::create_directory(file("temporary"));
+        start(process, "train table.csv --out spoilt --set training.steps=100000000",
+              QStringLiteral("TMPDIR=") + folder_.filePath(QStringLiteral("temporary")));
+        QVERIFY(process.waitForReadyRead(-1));
+        std::filesystem::remove_all(file("spoilt"));
+        writeAtomically(file("spoilt"), "");
+        process.terminate();
+        process.waitForFinished(-1);
+        const Path elsewhere = *std::filesystem::directory_iterator(file("temporary"));
+        VERIFY_CONTAINS(process.readAllStandardError().toStdString(), elsewhere.string());
+        QVERIFY(process.exitCode() == 1 && readModel(elsewhere / modelFileName).encoding.names.classes.size() == 4);
+    }
+
+    void aLongerGifTakesNoMoreMemory() {
+        const auto megabytes = [&](int seconds) {
+            QProcess timed;
+            timed.setWorkingDirectory(folder_.path());
+            timed.start(
+                QStringLiteral("time"),
+                QStringList{"-f", "%M", qEnvironmentVariable("ODESCOPE")} +
+                    QStringLiteral(
+                        "figure table/model.safetensors --view metrics --size 800x600 --out long.gif --seconds %1")
+                        .arg(seconds)
+                        .split(u' '));
+            timed.waitForFinished(-1);
+            return timed.exitCode() == 0 ? timed.readAllStandardError().trimmed().toDouble() / 1024 : std::nan("");
+        };
+        // Without it, a sanitizer's own store of freed memory would be measured.
+        qputenv("ASAN_OPTIONS", "quarantine_size_mb=4");
+        // The frames of seven more seconds would take 320 MB.
+        VERIFY_BELOW(megabytes(8) - megabytes(1), 80);
+        qunsetenv("ASAN_OPTIONS");
     }
 
     void theLocaleChangesNoByte() {

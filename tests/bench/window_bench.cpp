@@ -1,3 +1,4 @@
+#include "core/io/table_columns.h"
 #include "core/train/trainer.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/catalogue.h"
@@ -6,6 +7,7 @@
 #include <QElapsedTimer>
 #include <QThread>
 
+#include <fmt/format.h>
 #include <list>
 #include <sys/resource.h>
 
@@ -143,10 +145,8 @@ void reportCosts(test::Window& window, const test::Sandbox& sandbox) {
         window.files().open(QLatin1String(preset));
         document.set("data.samples", std::int64_t{samples});
         document.set("training.steps", std::int64_t{steps});
-        document.manageRuns([](RunSet& runs) {
-            while (runs.all().size() > 1)
-                runs.remove(runs.all().front().id);
-        });
+        while (document.runs().all().size() > 1)
+            document.removeRun(document.runs().all().front().id);
         document.setPlaying(true);
         static_cast<void>(window.settle());
         columns.push_back(costsOf(window, sandbox.file("bench.odescope")));
@@ -158,6 +158,71 @@ void reportCosts(test::Window& window, const test::Sandbox& sandbox) {
                    : i == allViews().size() ? "saving a workspace"
                                             : "opening it",
                    columns[0][i], columns[1][i], columns[2][i]);
+}
+
+/// The longest wait for a view to give up, over several moments of asking.
+double cancelMs(const Stage& stage, ViewKind kind) {
+    double longest = 0;
+    for (const int after : {20, 150, 700}) {
+        std::atomic<bool> ended = false;
+        std::jthread worker([&](const std::stop_token& stop) {
+            try {
+                Framing framing;
+                Composer(1).compose(stage, {kind}, {500, 450}, framing, stop);
+            } catch (const Cancelled&) {
+            }
+            ended = true;
+        });
+        for (int waited = 0; waited < after && !ended; waited += 5)
+            QThread::msleep(5);
+        longest = std::max(longest, millisecondsOf([&] { worker = {}; }));
+    }
+    return longest;
+}
+
+void reportCancelling() {
+    fmt::print("\n| Cancelling a view | Longest wait, ms | In |\n|---|---|---|\n");
+    for (const Names& settings : std::initializer_list<Names>{
+             {"data.samples=20000000"},
+             {"model.augmentation.dims=4000"},
+             {"model.field.hidden=[2048,2048,2048]"},
+             {"solver.method=rk4", "solver.steps=1000000"},
+             {"data.generator=blobs", "data.classes=10", "model.depth_variance.kind=galerkin"}}) {
+        const test::Problem problem = test::presetProblem("annuli-zero", settings);
+        const auto dataset = std::make_shared<const Dataset>(problem.dataset);
+        const Stage stage{.subjects = {{{}, 0, std::make_shared<const Snapshot>(Snapshot{problem.model}), dataset}},
+                          .detail = 16};
+        std::pair<double, std::string_view> worst;
+        for (const ViewInfo& view : allViews())
+            worst = std::max(worst, {cancelMs(stage, view.kind), view.name});
+        fmt::print("| `{}` | {:.0f} | `{}` |\n", fmt::join(settings, " "), worst.first, worst.second);
+    }
+}
+
+/// A timer notes the longest time in which the window could not have painted.
+void reportLargeFiles(test::Window& window, const test::Sandbox& sandbox) {
+    const QString table = sandbox.file("large.csv");
+    const QString workspace = sandbox.file("large.odescope");
+    writeAtomically(table.toStdString(),
+                    datasetCsv(test::presetProblem("annuli-plain", {"data.samples=5000000"}).dataset));
+    fmt::print("\n| Five million rows | Seconds | Longest pause of the window, ms |\n|---|---|---|\n");
+    const auto report = [&](const char* name, const std::function<void()>& action) {
+        QElapsedTimer sinceBeat;
+        qint64 longest = 0;
+        QTimer beat;
+        QObject::connect(&beat, &QTimer::timeout, [&] { longest = std::max(longest, sinceBeat.restart()); });
+        sinceBeat.start();
+        beat.start(5);
+        const double took = millisecondsOf(action);
+        spin(1500);
+        fmt::print("| {} | {:.1f} | {} |\n", name, took / 1000, longest);
+    };
+    test::whenAsked([](QWidget& dialog) { static_cast<QDialog&>(dialog).accept(); });
+    report("opening the table", [&] { window.files().open(table); });
+    report("choosing another strategy", [&] { window.click("Order: Second"); });
+    report("undoing that", [&] { window.click("Undo"); });
+    report("saving the workspace", [&] { window.files().saveWorkspace(workspace); });
+    report("opening the workspace", [&] { window.files().open(workspace); });
 }
 
 void trainFor(TimedApplication& application, test::Window& window, int minutes) {
@@ -251,8 +316,10 @@ int main(int argc, char** argv) {
     window.click("Play the depth");
     report(application, window, "… while playing the depth", {1, 2}, 5);
     window.click("Play the depth");
-    // Reset drops the step under way as Pause does, and also waits for the run's threads.
-    const double stopMs = millisecondsOf([&] { document.reset(); });
+    const double stopMs = millisecondsOf([&] {
+        document.reset();
+        spinUntil([&] { return document.runs().scheduler().threads() <= 1; });
+    });
 
     window.files().open(QStringLiteral("annuli-plain"));
     document.set("data.samples", std::int64_t{500});
@@ -265,4 +332,6 @@ int main(int argc, char** argv) {
                restingStroke, strokeMs(window), stopMs);
     document.setSpeed(Run::unpaced);
     reportCosts(window, sandbox);
+    reportLargeFiles(window, sandbox);
+    reportCancelling();
 }

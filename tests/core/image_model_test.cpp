@@ -124,7 +124,7 @@ private slots:
         const Grid<float> paths =
             solver_.solve(problem.model, problem.samples(), {.depths = std::array{0.0, 0.37}}).paths;
         problem.model.experiment.model.depth.span = 0.37;
-        const Grid<float>& states = solver_.solve(problem.model, problem.samples(), {.imageStates = true}).states;
+        const Grid<float>& states = solver_.solve(problem.model, problem.samples(), {.keep = Keep::States}).states;
         VERIFY_BELOW(distance(states.row(4), paths.row(4).subspan(states.columns())), 1e-3);
         for (int i = 0; i < states.columns(); ++i)
             VERIFY_NEAR(paths(4, i),

@@ -99,9 +99,10 @@ private slots:
     void pathsGoOnPastTheSpanAndBack() {
         const Model model =
             linearModel({1, 0, -2, 0}, {"model.depth_variance.kind=stacked", "model.depth_variance.segments=2"});
-        VERIFY_NEAR(solver_.solve(model, oneRow(1, 0), {.until = 1.5}).states(0, 0), std::exp(-1.5), 1e-5);
+        VERIFY_NEAR(solver_.solve(model, oneRow(1, 0), {.keep = Keep::States, .until = 1.5}).states(0, 0),
+                    std::exp(-1.5), 1e-5);
         const Grid<float> end(1, 1, std::exp(-0.5F));
-        VERIFY_NEAR(solver_.solve(model, oneRow(0, 0), {.backFrom = &end}).states(0, 0), 1, 1e-5);
+        VERIFY_NEAR(solver_.solve(model, oneRow(0, 0), {.keep = Keep::States, .backFrom = &end}).states(0, 0), 1, 1e-5);
     }
 
     void regressionLossesAreInTheUsersUnits() {

@@ -1,5 +1,6 @@
 #include "core/base/thread_pool.h"
 #include "core/run/run.h"
+#include "core/run/scheduler.h"
 #include "core/run/training_job.h"
 #include "tests/support/fixtures.h"
 
@@ -10,6 +11,10 @@ namespace {
 TrainingResult train(const test::Problem& problem, int threads = 2) {
     ThreadPool pool(threads);
     return trainToEnd(problem.model, problem.dataset, pool);
+}
+
+RunState startOf(const test::Problem& problem) {
+    return {History::startingAt({problem.model, {}, std::make_shared<Dataset>(problem.dataset)})};
 }
 
 SharedSnapshot settled(const Run& run) {
@@ -72,7 +77,7 @@ private slots:
         QVERIFY(result.steps < 20 && std::isfinite(result.test.loss));
         VERIFY_CONTAINS(explainDivergence(*result.failure, result.steps), "smaller learning rate");
 
-        Run run(problem.model, std::make_shared<Dataset>(problem.dataset), 1);
+        Run run(startOf(problem), scheduler_);
         run.play();
         QVERIFY(settled(run)->model.weights == result.model.weights);
         VERIFY_CONTAINS(run.status().problem, "last good weights");
@@ -120,7 +125,7 @@ private slots:
     void aPausedAndResumedRunMatchesAnUnbrokenOne() {
         const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=40"});
         const std::vector<float> unbroken = train(problem).model.weights;
-        Run run(problem.model, std::make_shared<Dataset>(problem.dataset), 2);
+        Run run(startOf(problem), scheduler_);
         for (int i = 0; i < 3; ++i)
             run.stepOnce();
         QCOMPARE(settled(run)->step(), 3);
@@ -128,13 +133,44 @@ private slots:
         QVERIFY(settled(run)->model.weights == unbroken);
         QCOMPARE(run.metrics().size(), 40);
 
-        History past = run.history();
+        History past = run.state().history;
         past.cutAfter(17);
-        Run branch(past, 1);
+        Run branch({past}, scheduler_);
         branch.play();
         QVERIFY(settled(branch)->model.weights == unbroken);
         branch.play();
         QCOMPARE(settled(branch)->step(), 80);
+    }
+
+    void aRunAndAJobGiveTheSameCurves() {
+        const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=35"});
+        const Metrics ofJob = train(problem).metrics;
+        Run run(startOf(problem), scheduler_);
+        run.setSpeed(500);
+        run.play();
+        settled(run);
+        QVERIFY(std::ranges::equal(run.metrics(), ofJob, [](const MetricsRow& a, const MetricsRow& b) {
+            return a.batch.loss == b.batch.loss &&
+                   (std::isnan(a.test.loss) ? std::isnan(b.test.loss) : a.test.loss == b.test.loss);
+        }));
+    }
+
+    void runsShareOneBudgetOfCoresAndRestWithoutThreads() {
+        const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=30"});
+        const std::vector<float> alone = train(problem).model.weights;
+        for (const int cores : {1, 3, 16}) {
+            useCores(cores);
+            std::list<Run> runs;
+            for (int i = 0; i < 5; ++i) {
+                runs.emplace_back(startOf(problem), scheduler_).play();
+                VERIFY_BELOW(scheduler_.threads(), std::min(cores, 5));
+            }
+            for (const Run& run : runs)
+                QVERIFY(settled(run)->model.weights == alone);
+            while (scheduler_.threads() > 0)
+                std::this_thread::yield();
+        }
+        useCores(0);
     }
 
     void historyIsThinnedEvenlyWithinItsBudget() {
@@ -176,6 +212,9 @@ private slots:
         QVERIFY(splitRows(dataset, 0.2, 4).test != before.test);
         QVERIFY(splitRows(dataset, 0, 3).test.empty());
     }
+
+private:
+    Scheduler scheduler_;
 };
 
 QTEST_APPLESS_MAIN(TrainingTest)

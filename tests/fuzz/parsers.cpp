@@ -9,11 +9,13 @@
 #include "core/io/numbers.h"
 #include "core/io/safetensors.h"
 #include "core/io/source.h"
+#include "core/io/training_files.h"
+#include "core/io/workspace_file.h"
 #include "core/model/architecture.h"
 #include "core/train/batch_solver.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/image_files.h"
-#include "ui/document/workspace.h"
+#include "ui/document/arrangement_text.h"
 #include "ui/figures/catalogue.h"
 #include "ui/lessons/lesson.h"
 #include "ui/widgets/typeset.h"
@@ -97,12 +99,20 @@ void readSettings(std::string_view bytes, const Path& /*folder*/) {
 
 Names workspaces(const Path& folder) {
     const Problem problem = imageProblem();
-    Workspace pictures{.runs = {{}}, .arrangement = defaultArrangement(problem.model.experiment)};
+    Workspace pictures{.runs = {{}},
+                       .views = arrangementText(defaultArrangement(problem.model.experiment)),
+                       .origin = FileOrigin{"a.odescope", FileStamp{1, 2}}};
     pictures.runs[0].history.add(
         std::make_shared<const Snapshot>(Snapshot{problem.model, {}, std::make_shared<Dataset>(problem.dataset)}));
     writeWorkspace(folder / "seed.odescope", pictures);
     return {loosened(contentOf(sourcePath("tests/formats/version-1.odescope"))),
             loosened(contentOf(folder / "seed.odescope"))};
+}
+
+Names checkpoints(const Path& folder) {
+    const Model model = readModel(sourcePath("tests/formats/0.2.0/model.safetensors"));
+    writeCheckpoint(folder / "seed.safetensors", model, {{2, 2}, {{1}, {2}}});
+    return {loosened(contentOf(folder / "seed.safetensors"))};
 }
 
 Parser imageParser(std::string_view name, const char* changed, const char* opened,
@@ -156,11 +166,18 @@ std::vector<Parser> listParsers() {
              given(models)},
             {"workspace",
              [](auto bytes, auto& folder) {
-                 for (const Workspace::SavedRun& run :
-                      readWorkspace(written(folder / "a.odescope", tightened(bytes))).runs)
+                 const Workspace workspace = readWorkspace(written(folder / "a.odescope", tightened(bytes)));
+                 parseArrangement(workspace.views, "a.odescope");
+                 for (const Workspace::SavedRun& run : workspace.runs)
                      use(run.history.snapshots.back()->model, *run.history.snapshots.back()->dataset);
              },
              workspaces},
+            {"checkpoint",
+             [](auto bytes, auto& folder) {
+                 const Path path = written(folder / checkpointFileName, tightened(bytes));
+                 readPast(path, readModel(path));
+             },
+             checkpoints},
             {"lesson", [](auto bytes, auto& folder) { readLesson(written(folder / "lesson.json", bytes)); },
              given(contentsOf("resources/lessons"))},
             {"text", [](auto bytes, auto&) { typesetProse(QString::fromUtf8(bytes), 12); },

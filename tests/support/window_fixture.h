@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/io/experiment_file.h"
+#include "core/io/metrics_file.h"
 #include "tests/support/fixtures.h"
+#include "ui/jobs/job_dialog.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/file_actions.h"
 #include "ui/widgets/main_window.h"
@@ -31,6 +34,27 @@ struct Sandbox {
     QString file(const char* name) const { return folder.filePath(QLatin1String(name)); }
 };
 
+/// A line for each run, which differs if anything does: its place in the list, data, settings, weights or curves.
+inline QStringList fingerprintOf(const RunSet& runs) {
+    QStringList lines;
+    for (const RunEntry& run : runs.all()) {
+        const auto hashOf = [](const auto& values) { return qHashBits(values.data(), std::span(values).size_bytes()); };
+        const History history = run.history();
+        size_t weights = 0;
+        for (const SharedSnapshot& kept : history.snapshots)
+            weights = qHashMulti(weights, kept->step(), hashOf(kept->model.weights),
+                                 hashOf(kept->optimizer.secondMoment), hashOf(kept->dataset->inputs.values()));
+        const Snapshot& last = *run.status.latest;
+        lines << text(fmt::format("{}, colour {}, {}{}: step {}, loss {}, settings {}, data {}, weights {}, curves {}",
+                                  run.name.toStdString(), run.colour, run.active ? "ticked" : "kept",
+                                  &run == &runs.selected() ? ", selected" : "", last.step(), last.test.loss,
+                                  hashOf(experimentText(run.setup.experiment)),
+                                  hashOf(run.setup.dataset->inputs.values()), weights,
+                                  hashOf(metricsGrid(history.metrics).values())));
+    }
+    return lines;
+}
+
 /// The real window, driven as a user drives it. It trains at the highest speed.
 class Window : public MainWindow {
 public:
@@ -55,6 +79,12 @@ public:
         QTest::mouseClick(named<QAbstractButton>(QString::fromUtf8(name)), Qt::LeftButton);
     }
 
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+        activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(this));
+        QTest::keyClick(this, key, modifiers);
+    }
+
     /// Through points in the coordinates of the pane's first panel.
     void drag(int pane, const Polyline& points, Qt::MouseButton button = Qt::LeftButton) const {
         LiveFigure& target = figure(pane);
@@ -63,6 +93,13 @@ public:
         for (const Point& point : points)
             QTest::mouseMove(&target, port.toPixel(point).toPoint());
         QTest::mouseRelease(&target, button, {}, port.toPixel(points.back()).toPoint());
+    }
+
+    /// The runs, once they rest.
+    QStringList fingerprint() {
+        if (!QTest::qWaitFor([&] { return document().runs().settled(); }, patienceMs))
+            qFatal("The runs do not come to rest");
+        return fingerprintOf(document().runs());
     }
 
     /// Until training rests and every visible picture is final.
@@ -77,10 +114,10 @@ public:
     }
 };
 
-/// Calls `answer` on the next modal dialog.
+/// Calls `answer` on the next modal dialog that asks something.
 inline void whenAsked(const std::function<void(QWidget&)>& answer) {
     QTimer::singleShot(5, qApp, [answer] {
-        if (QWidget* const dialog = QApplication::activeModalWidget())
+        if (QWidget* const dialog = QApplication::activeModalWidget(); dialog && !qobject_cast<JobDialog*>(dialog))
             answer(*dialog);
         else
             whenAsked(answer);

@@ -139,9 +139,9 @@ private slots:
         QFETCH(int, index);
         const LessonStep step = readLesson(path.toStdString()).steps[index];
         std::vector<Experiment> runs;
-        for (const odescope::Setup& setup : step.runs)
+        for (const odescope::Setup& setup : step.scene.runs)
             runs.push_back(setup.experiment);
-        verifyOverSeeds(*step.claim, runs, step.plays);
+        verifyOverSeeds(*step.claim, runs, step.scene.plays);
     }
 
     void aFalseClaimFails() {

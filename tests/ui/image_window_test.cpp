@@ -6,6 +6,7 @@
 #include "core/train/trainer.h"
 #include "tests/support/image_files.h"
 #include "tests/support/window_fixture.h"
+#include "ui/document/opening.h"
 
 #include <QLabel>
 
@@ -80,7 +81,7 @@ private slots:
         test::writePictures(folder, test::stripedImages(30, 3, {8, 6}, 3));
         Document document;
         const Source source = openSource(folder.string(), {});
-        document.open(source, loadData(source).dataset);
+        document.open(openRun(folder, source, document.setup(), {}).start, false);
         document.set("training.steps", std::int64_t{1'000'000});
         document.setPlaying(true);
         const auto pictured = [&] { return document.stage({}, false).subjects[0].snapshot; };

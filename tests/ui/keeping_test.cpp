@@ -3,8 +3,10 @@
 #include "core/io/model_file.h"
 #include "core/io/safetensors.h"
 #include "core/io/source.h"
+#include "core/io/training_files.h"
 #include "core/run/training_job.h"
 #include "tests/support/window_fixture.h"
+#include "ui/document/arrangement_text.h"
 #include "ui/export/export_dialog.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/study/study_dialog.h"
@@ -74,20 +76,129 @@ private slots:
 
     void filesOfFormatVersionOneStillOpen() {
         const Model model = readModel(test::sourcePath("tests/formats/version-1.safetensors"));
-        window_->document().markSaved();
+        test::answerWith(QMessageBox::Discard);
         window_->files().open(text(test::sourcePath("tests/formats/version-1.odescope").string()));
         QVERIFY(window_->settle());
         const SharedSnapshot last = window_->document().snapshot();
         QVERIFY(last->model.weights == model.weights && last->model.encoding == model.encoding);
         QVERIFY(last->step() == 3 && last->dataset->size() == 31 && model.encoding.names.classes.size() == 3);
-        QCOMPARE(window_->document().runs().selected().run->metrics().size(), 3);
+        QCOMPARE(window_->document().runs().selected().metrics().size(), 3);
+    }
+
+    void filesOfTheLastReleaseOpenWhole() {
+        const Path folder = test::sourcePath("tests/formats/0.2.0");
+        Document& document = window_->document();
+        test::answerWith(QMessageBox::Discard);
+        window_->files().open(text((folder / "runs.odescope").string()));
+        QVERIFY(window_->settle() && !document.modified());
+        QVERIFY(document.snapshot()->model.weights == readModel(folder / "selected.safetensors").weights);
+        QStringList runs;
+        for (const RunEntry& run : document.runs().all()) {
+            QVERIFY(run.history().snapshots.size() == 9 && run.metrics().size() == 8 && run.setup.dataset->size() > 40);
+            runs << run.name + (run.active ? u'+' : u'-') + percent(run.status.latest->test.accuracy);
+        }
+        // As that release showed them.
+        QCOMPARE(runs, (QStringList{"Plain (1)-" + percent(0.4), "Plain (2)+" + percent(0.5), "Zero +1+" + percent(0.1),
+                                    "Input layer +3+" + percent(0.9), "Second order+" + percent(0.7)}));
+        const Dataset drawn = *document.setup().dataset;
+
+        window_->files().open(text((folder / "lesson.json").string()));
+        QVERIFY(window_->settle() && document.inLesson() && document.runs().active().size() == 4);
+        QVERIFY(*document.setup().dataset == drawn);
+
+        window_->files().open(text((folder / "model.safetensors").string()));
+        QVERIFY(window_->settle() && document.snapshot()->step() == 8 &&
+                document.runs().selected().metrics().size() == 8);
+        VERIFY_NEAR(document.snapshot()->test.loss, 1.4003137, 1e-5);
+    }
+
+    void aTrainedModelOpensAtItsStepWithItsOwnCurvesOnly() {
+        Document& document = window_->document();
+        const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=30"});
+        ThreadPool pool(2);
+        const TrainingResult result = trainToEnd(problem.model, problem.dataset, pool);
+        writeResult(path("out"), result);
+        QVERIFY(window_->files().saveModel(sandbox_->file("out/other.safetensors")));
+
+        window_->files().open(sandbox_->file("out/model.safetensors"));
+        const QStringList opened = window_->fingerprint();
+        QCOMPARE(document.snapshot()->step(), 30);
+        QCOMPARE(document.runs().selected().metrics()[9].test.loss, result.metrics[9].test.loss);
+        document.lookBack(10);
+        QVERIFY(!document.viewedStep());
+        window_->click("Play");
+        QVERIFY(window_->settle() && document.runs().selected().metrics().size() == 60);
+        window_->click("Reset");
+        QCOMPARE(window_->fingerprint(), opened);
+
+        window_->files().open(sandbox_->file("out/other.safetensors"));
+        QVERIFY(document.snapshot()->step() == 25 && document.runs().selected().metrics().empty());
+        writeAtomically(path("out/metrics.csv"), "a,b\n1,2\n");
+        window_->files().open(sandbox_->file("out/model.safetensors"));
+        VERIFY_CONTAINS(window_->banner().message().toStdString(), "without its curves");
+        QVERIFY(document.snapshot()->model.weights == result.model.weights);
+    }
+
+    void aFileThatAnotherWindowChangedIsNotOverwrittenUnasked() {
+        const QString file = sandbox_->file("a.odescope");
+        QVERIFY(window_->files().saveWorkspace(file));
+        test::Window other;
+        other.files().open(file);
+        other.click("Moons");
+        QVERIFY(other.files().saveWorkspace(file) && other.files().saveWorkspace(file));
+        const std::string theirs = test::contentOf(path("a.odescope"));
+
+        window_->click("Spirals");
+        test::answerWith(QMessageBox::Cancel);
+        QVERIFY(!window_->files().saveWorkspace(file) && window_->document().modified());
+        QVERIFY(test::contentOf(path("a.odescope")) == theirs);
+        test::answerWith(QMessageBox::Discard);
+        QVERIFY(window_->files().saveWorkspace(file) && test::contentOf(path("a.odescope")) != theirs);
+
+        test::whenAsked([](QWidget& box) {
+            test::whenAsked([](QWidget& chooser) { static_cast<QDialog&>(chooser).accept(); });
+            static_cast<QMessageBox&>(box).defaultButton()->click();
+        });
+        QVERIFY(other.files().saveWorkspace(file));
+        QCOMPARE(other.files().workspacePath(), sandbox_->file("a-2.odescope"));
+    }
+
+    void aFailedAutosaveIsSaidUntilItWorksAgain() {
+        // A file in the folder's place fails for the superuser too.
+        QVERIFY(QDir().mkpath(sandbox_->file("odescope-tests/keeping_test")));
+        QDir(sandbox_->file("odescope-tests/keeping_test/recovery")).removeRecursively();
+        writeAtomically(path("odescope-tests/keeping_test/recovery"), "");
+        window_->click("Moons");
+        window_->recovery().keep();
+        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().message().contains(u"Autosave has failed"), test::patienceMs);
+        window_->click("Spirals");
+        VERIFY_CONTAINS(window_->banner().message().toStdString(), "keeping_test/recovery");
+        std::filesystem::remove(path("odescope-tests/keeping_test/recovery"));
+        window_->recovery().keep();
+        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().message().isEmpty(), test::patienceMs);
+    }
+
+    void recoveredWorkKnowsItsFileAlsoFromBehindALesson() {
+        const QString file = sandbox_->file("a.odescope");
+        QVERIFY(window_->files().saveWorkspace(file));
+        window_->click("Moons");
+        window_->lesson().open(builtInLessons()[0].path);
+        window_->recovery().leaveBehind();
+
+        test::Window& window = window_.emplace();
+        window.click("Accept the offer");
+        QVERIFY(window.windowTitle().startsWith(u"a.odescope") && window.document().modified());
+        QCOMPARE(window.document().experiment().data.generator, Generator::Moons);
+        window.press(Qt::Key_S, Qt::ControlModifier);
+        const Workspace saved = readWorkspace(path("a.odescope"));
+        QVERIFY(saved.runs.size() == 2 && !saved.origin);
     }
 
     void damagedWorkspacesAreRefusedOrStillUsable() {
         QVERIFY(window_->files().saveWorkspace(sandbox_->file("a.odescope")));
         const TensorFile whole = TensorFile::parse(test::contentOf(path("a.odescope")));
         TensorFile newer = whole;
-        newer.metadata["format_version"] = "2";
+        newer.metadata["format_version"] = "3";
         writeAtomically(path("b.odescope"), newer.serialize());
         VERIFY_REFUSED(readWorkspace(path("b.odescope")), "newer Odescope");
 
@@ -101,7 +212,8 @@ private slots:
             part[random.below(count(part))] = "0179-\",]}"[random.below(9)];
             writeAtomically(path("b.odescope"), file.serialize());
             try {
-                window_->document().restore(readWorkspace(path("b.odescope")));
+                const Workspace damaged = readWorkspace(path("b.odescope"));
+                window_->document().restore(damaged, parseArrangement(damaged.views, "b.odescope"), {}, true);
             } catch (const InputError& error) {
                 VERIFY_CONTAINS(error.what(), "b.odescope");
                 ++refused;
@@ -141,8 +253,8 @@ private slots:
         const odescope::Setup drawn = window_->document().setup();
         for (const char* title : {"One", "Two"})
             appendStep(path("mine.json"),
-                       {QLatin1String(title), QStringLiteral("$x^2$"), {}, {drawn}, {{{ViewKind::Depth}}}, 0.5});
-        window_->document().markSaved();
+                       {QLatin1String(title), QStringLiteral("$x^2$"), {}, {{drawn}, {{{ViewKind::Depth}}}, 0.5}});
+
         window_->files().open(sandbox_->file("mine.json"));
         QCOMPARE(window_->lesson().stepCount(), 2);
         QVERIFY(*window_->document().setup().dataset == *drawn.dataset);

@@ -3,6 +3,7 @@
 #include "tests/support/window_fixture.h"
 #include "ui/figures/catalogue.h"
 #include "ui/figures/composer.h"
+#include "ui/lessons/lesson_panel.h"
 
 #include <QWheelEvent>
 
@@ -25,7 +26,7 @@ public:
             [&] { dragSomewhere(); },
             [&] { dragSomewhere(); },
             [&] { pick(window_.panes().panes())->setKind(pick(allViews()).kind); },
-            [&] { random_.below(2) == 0 ? document_.undoStack().undo() : document_.undoStack().redo(); },
+            [&] { random_.below(2) == 0 ? document_.undo() : document_.redo(); },
             [&] { document_.setPlaying(random_.below(5) > 0); },
             [&] { document_.setDepth(random_.uniform()); },
             [&] { document_.lookBack(random_.below(document_.lastStep() + 1)); },
@@ -92,9 +93,9 @@ private:
     void manageRuns() {
         const int id = document_.runs().all()[random_.below(count(document_.runs().all()))].id;
         const int what = random_.below(4);
-        document_.manageRuns([&](RunSet& runs) {
-            what == 0 ? runs.select(id) : what == 1 ? runs.remove(id) : runs.setActive(id, what == 2);
-        });
+        what == 0   ? document_.selectRun(id)
+        : what == 1 ? document_.removeRun(id)
+                    : document_.setRunActive(id, what == 2);
     }
 
     void doSomethingRare() {
@@ -114,6 +115,12 @@ private:
             document_.resumeFromViewedStep();
         else if (what == 6)
             window_.files().open(pictures_.path());
+        else if (what == 7)
+            window_.lesson().open(pick(builtInLessons()).path);
+        else if (what < 10)
+            window_.lesson().turn(what == 8 ? 1 : -1);
+        else if (what < 13)
+            document_.leaveLesson();
     }
 
     test::Window& window_;
@@ -135,14 +142,25 @@ class MonkeyTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void randomUseNeverCrashesHangsOrLeavesAStalePicture() {
+    void randomUseNeverCrashesHangsLosesWorkOrLeavesAStalePicture() {
         const int firstSeed = qEnvironmentVariableIntValue("ODESCOPE_FIRST_SEED");
         for (int seed = firstSeed; seed < firstSeed + 10; ++seed) {
             const test::Sandbox sandbox;
             test::Window window;
             Monkey monkey(window, seed);
-            for (int i = 0; i < 300; ++i)
+            Document& document = window.document();
+            // Thinning has a test of its own; here every kept step must come back.
+            document.budget.histories = std::numeric_limits<size_t>::max();
+            // The user's own work as it was last seen at rest, under each revision.
+            std::map<int, QStringList> seen{{0, window.fingerprint()}};
+            for (int i = 0; i < 300; ++i) {
+                if (const int revision = document.undoHistory().revision();
+                    !document.inLesson() && document.runs().settled())
+                    seen[revision] = test::fingerprintOf(document.runs());
+                else if (!document.inLesson() && revision > 0)
+                    seen.erase(revision);
                 monkey.act();
+            }
 
             for (QAbstractButton* button : window.findChildren<QAbstractButton*>())
                 if (button->accessibleName() == u"Play the depth" || button->accessibleName() == u"Replay training")
@@ -160,6 +178,20 @@ private slots:
                 QCOMPARE(figure.shownStep(), window.document().snapshot()->step());
                 QCOMPARE(summaryOf(figure.figure()),
                          summaryOf(composer.compose(stage, figure.options(), figure.panelSize(), framing)));
+            }
+
+            document.leaveLesson();
+            std::vector<QStringList> states{window.fingerprint()};
+            while (!document.undoHistory().past().empty()) {
+                document.undo();
+                states.push_back(window.fingerprint());
+                if (const auto earlier = seen.find(document.undoHistory().revision()); earlier != seen.end())
+                    QCOMPARE(states.back(), earlier->second);
+            }
+            QVERIFY(states.size() > 5 && document.undoHistory().revision() == 0);
+            for (states.pop_back(); !states.empty(); states.pop_back()) {
+                document.redo();
+                QCOMPARE(window.fingerprint(), states.back());
             }
         }
     }

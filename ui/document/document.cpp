@@ -1,39 +1,25 @@
 #include "ui/document/document.h"
 
-#include "core/io/source.h"
-#include "ui/document/workspace.h"
+#include "core/base/errors.h"
 #include "ui/figures/figure.h"
+#include "ui/jobs/job_dialog.h"
 
 namespace odescope {
+namespace {
 
-/// Is pushed after it has been done, so that an edit that throws never reaches the stack.
-class Document::Edit : public QUndoCommand {
-public:
-    Edit(Document& document, const QString& label, State before, int gesture)
-        : QUndoCommand(label), document_(document), before_(std::move(before)), after_(document.state()),
-          gesture_(gesture) {}
+/// Data that is read or generated anew can take seconds.
+Setup withNewData(const std::function<Setup(const Progress&)>& make) {
+    Setup next;
+    runJob(Document::tr("Preparing the data…"), [&](const Progress& progress) {
+        next = make(progress);
+        progress.check();
+    });
+    return next;
+}
 
-    int id() const override { return gesture_ > 0 ? gesture_ : -1; }
-    bool mergeWith(const QUndoCommand* later) override {
-        after_ = static_cast<const Edit*>(later)->after_;
-        return true;
-    }
-    void undo() override { document_.returnTo(before_); }
-    void redo() override {
-        if (!std::exchange(justDone_, false))
-            document_.returnTo(after_);
-    }
-
-private:
-    Document& document_;
-    State before_;
-    State after_;
-    int gesture_;
-    bool justDone_ = true;
-};
+} // namespace
 
 Document::Document(QObject* parent) : QObject(parent) {
-    undoStack_.setUndoLimit(200);
     poller_.setInterval(8);
     poller_.setTimerType(Qt::PreciseTimer);
     connect(&poller_, &QTimer::timeout, this, &Document::poll);
@@ -42,16 +28,16 @@ Document::Document(QObject* parent) : QObject(parent) {
 }
 
 SharedSnapshot Document::snapshotOf(const RunEntry& entry) const {
-    return viewedStep_ ? entry.run->snapshotAt(*viewedStep_) : entry.status.latest;
+    return viewedStep_ ? entry.snapshotAt(*viewedStep_) : entry.status.latest;
 }
 
 Stage Document::stage(const Theme& theme, bool withMetrics) const {
-    Stage stage{.depth = depth_, .probe = probe_, .theme = theme};
+    Stage stage{.depth = depth(), .probe = probe(), .theme = theme};
     for (const RunEntry* entry : runs_.active()) {
         const SharedSnapshot shown = viewedStep_ ? snapshotOf(*entry) : entry->pictured;
-        stage.subjects.push_back({runs_.nameOf(*entry), entry->colour, shown,
+        stage.subjects.push_back({entry->name, entry->colour, shown,
                                   viewedStep_ ? shown->dataset : entry->setup.dataset,
-                                  withMetrics ? entry->run->metrics() : Metrics{}});
+                                  withMetrics ? entry->metrics() : Metrics{}});
     }
     return stage;
 }
@@ -59,16 +45,42 @@ Stage Document::stage(const Theme& theme, bool withMetrics) const {
 void Document::attempt(const std::function<void()>& action) {
     try {
         action();
+    } catch (const Cancelled&) {
+        // The user knows.
     } catch (const std::exception& error) {
-        emit failed(QString::fromUtf8(error.what()));
+        emit failed(text(explain(error)));
     }
     announce();
+}
+
+void Document::act(const QString& label, const std::function<bool()>& action, int gesture) {
+    RunList before = runs_.capture();
+    try {
+        if (!action())
+            return;
+    } catch (...) {
+        runs_.restore(before, true);
+        throw;
+    }
+    const size_t steps = shown_->undo.past().size();
+    shown_->undo.record(label, std::move(before), gesture);
+    if (shown_->undo.past().size() > steps)
+        keepWithinBudget();
+    emit acted();
+}
+
+void Document::keepWithinBudget() {
+    shown_->runs = runs_.capture();
+    std::vector<Work*> works{&own_};
+    for (auto& [key, work] : lessonSteps_)
+        works.push_back(&work);
+    budget.enforce(works);
 }
 
 void Document::announce() {
     viewedStep_.reset();
     if (setup().dataset->names.inputs != probedColumns_.inputs)
-        probe_.reset();
+        shown_->probe.reset();
     runs_.poll();
     poller_.start();
     emit changed();
@@ -83,119 +95,168 @@ void Document::poll() {
         emit progressed();
 }
 
-void Document::returnTo(const State& state) {
-    attempt([&] {
-        // Undoing a change of structure brings back the run that was trained before it.
-        if (const RunEntry* const earlier = runs_.find(state.run);
-            earlier && sameStructure(earlier->setup, state.setup) && (earlier->active || runs_.active().size() == 1)) {
-            const bool wasPlaying = playing();
-            runs_.select(state.run);
-            if (wasPlaying)
-                runs_.setPlaying(true);
-        }
-        runs_.change(state.setup);
-    });
+void Document::returnTo(const RunList& runs) {
+    runs_.poll();
+    runs_.restore(runs, playing());
+    emit acted();
+}
+
+void Document::undo() {
+    if (!shown_->undo.past().empty())
+        attempt([&] { returnTo(shown_->undo.undo(runs_.capture())); });
+}
+
+void Document::redo() {
+    if (!shown_->undo.future().empty())
+        attempt([&] { returnTo(shown_->undo.redo(runs_.capture())); });
+}
+
+void Document::change(const QString& label, const Setup& next, int gesture) {
+    if (next.experiment != experiment() || next.dataset != setup().dataset)
+        act(
+            label,
+            [&] {
+                runs_.change(next);
+                return true;
+            },
+            gesture);
 }
 
 void Document::edit(const QString& label, const std::function<Setup()>& next, int gesture) {
-    attempt([&] {
-        const State before = state();
-        const Setup after = next();
-        if (after.experiment == before.setup.experiment && after.dataset == before.setup.dataset)
-            return;
-        runs_.change(after);
-        undoStack_.push(new Edit(*this, label, before, gesture));
-    });
+    attempt([&] { change(label, next(), gesture); });
 }
 
 void Document::set(std::string_view key, const SettingValue& value) {
     const Setting& setting = settingFor(key);
-    if (setting.get(experiment()) != value)
-        edit(text(setting.label), [&] { return withSetting(setup(), setting, value); });
+    if (setting.get(experiment()) == value)
+        return;
+    edit(text(setting.label), [&, present = setup()] {
+        const auto make = [&](const Progress& progress) { return withSetting(present, setting, value, progress); };
+        return remakesData(present.experiment, setting) ? withNewData(make) : make({});
+    });
 }
 
 void Document::chooseGenerator(Generator generator) {
     attempt([&] {
-        const State before = state();
-        const Setup next = withGenerator(setup(), generator);
-        // A model that is training takes the new data as it comes; one that rests makes way for a fresh start.
-        if ((playing() && next.experiment.model.takesImages() == experiment().model.takesImages()) ||
-            runs_.active().size() > 1)
-            runs_.change(next);
-        else
-            runs_.start(next);
-        undoStack_.push(new Edit(*this, tr("Dataset"), before, 0));
+        const Setup next = withNewData(
+            [&, present = setup()](const Progress& progress) { return withGenerator(present, generator, progress); });
+        act(tr("Dataset"), [&] {
+            // A model that is training takes the new data as it comes; one that rests makes way for a fresh start.
+            if ((playing() && next.experiment.model.takesImages() == experiment().model.takesImages()) ||
+                runs_.active().size() > 1)
+                runs_.change(next);
+            else
+                runs_.start(next);
+            return true;
+        });
     });
 }
 
-void Document::open(const Source& source, Dataset dataset) {
-    const State before = state();
-    const Model model = startingModel(source, dataset);
-    const Setup next{model.experiment, std::make_shared<Dataset>(std::move(dataset))};
-    std::optional<History> history;
-    if (source.model)
-        history.emplace().add(std::make_shared<const Snapshot>(Snapshot{model, {}, next.dataset}));
-    runs_.start(next, history);
-    undoStack_.push(new Edit(*this, tr("Open"), before, 0));
-    probe_.reset();
-    announce();
+void Document::clearData() {
+    if (setup().dataset->size() == 0 && lastStep() == 0)
+        return;
+    attempt([&] {
+        act(tr("Clear data"), [&] {
+            runs_.change(withDrawing(setup(), setup().dataset->pick({})), true);
+            return true;
+        });
+    });
 }
 
-void Document::restore(const Workspace& workspace) {
-    runs_.restore(workspace);
-    undoStack_.clear();
-    announce();
-    setDepth(workspace.depth);
-    setProbe(workspace.probe);
-    markSaved();
-}
-
-Workspace Document::workspace() const {
-    Workspace saved{.depth = depth_, .probe = probe_};
-    runs_.saveTo(saved);
-    return saved;
-}
-
-void Document::manageRuns(const std::function<void(RunSet&)>& change) {
-    attempt([&] { change(runs_); });
+void Document::open(History start, bool inherited) {
+    leaveLesson();
+    attempt([&] {
+        act(tr("Open"), [&] {
+            runs_.start(std::move(start), inherited);
+            return true;
+        });
+        shown_->probe.reset();
+    });
 }
 
 void Document::compareUsualFour() {
     attempt([&] {
-        const std::array four = usualFour(setup());
-        for (const Setup& each : four)
-            runs_.start(each, {}, &each != four.data());
-        runs_.setPlaying(true);
+        act(tr("Compare the usual four"), [&] {
+            const std::array four = usualFour(setup());
+            for (const Setup& each : four)
+                runs_.start(each, &each != four.data());
+            runs_.setPlaying(true);
+            return true;
+        });
     });
 }
 
+void Document::selectRun(int id) {
+    attempt([&] { act(tr("Select run"), [&] { return runs_.select(id); }); });
+}
+
+void Document::setRunActive(int id, bool active) {
+    attempt([&] { act(active ? tr("Tick run") : tr("Untick run"), [&] { return runs_.setActive(id, active); }); });
+}
+
+void Document::removeRun(int id) {
+    attempt([&] { act(tr("Remove run"), [&] { return runs_.remove(id); }); });
+}
+
 void Document::setPlaying(bool isPlaying) {
-    attempt([&] { runs_.setPlaying(isPlaying); });
+    attempt([&] {
+        const bool begins = isPlaying && !playing();
+        act(tr("Training"), [&] {
+            runs_.setPlaying(isPlaying);
+            return begins;
+        });
+    });
 }
 
 void Document::stepOnce() {
-    attempt([&] { runs_.stepOnce(); });
+    attempt([&] {
+        act(tr("Step"), [&] {
+            runs_.stepOnce();
+            return true;
+        });
+    });
 }
 
 void Document::reset() {
-    attempt([&] { runs_.reset(); });
+    attempt([&] { act(tr("Reset"), [&] { return runs_.reset(); }); });
 }
 
 void Document::newSeed() {
     set("seed", experiment().seed + 1);
 }
 
+void Document::resumeFromViewedStep() {
+    attempt([&] {
+        act(tr("Resume from here"), [&] {
+            std::vector<History> pasts;
+            for (const RunEntry* entry : runs_.active())
+                pasts.emplace_back(entry->history()).cutAfter(snapshotOf(*entry)->step());
+            for (const History& past : pasts)
+                runs_.start(past, true, &past != pasts.data());
+            runs_.setPlaying(true);
+            return true;
+        });
+    });
+}
+
 void Document::setDepth(double fraction) {
-    if (std::exchange(depth_, std::clamp(fraction, 0.0, 1.0)) == depth_)
+    if (std::exchange(shown_->depth, std::clamp(fraction, 0.0, 1.0)) == shown_->depth)
         return;
     runs_.holdPictures();
     emit depthChanged();
 }
 
 void Document::setProbe(std::optional<Probe> probe) {
-    probe_ = std::move(probe);
+    shown_->probe = std::move(probe);
     probedColumns_ = setup().dataset->names;
     emit probeChanged();
+}
+
+int Document::firstStep() const {
+    int first = lastStep();
+    for (const RunEntry* entry : runs_.active())
+        first = std::min(first, entry->snapshotAt(0)->step());
+    return first;
 }
 
 int Document::lastStep() const {
@@ -208,37 +269,9 @@ int Document::lastStep() const {
 void Document::lookBack(std::optional<int> step) {
     if (step && playing())
         setPlaying(false);
-    viewedStep_ = step && *step < lastStep() ? std::optional(std::max(*step, 0)) : std::nullopt;
-    emit progressed();
-}
-
-void Document::resumeFromViewedStep() {
-    attempt([&] {
-        std::vector<History> pasts;
-        for (const RunEntry* entry : runs_.active())
-            pasts.emplace_back(entry->run->history()).cutAfter(snapshotOf(*entry)->step());
-        for (const History& past : pasts)
-            runs_.start({past.snapshots.back()->model.experiment, past.snapshots.back()->dataset}, past,
-                        &past != pasts.data());
-        runs_.setPlaying(true);
-    });
-}
-
-std::vector<std::pair<int, int>> Document::progress() const {
-    std::vector<std::pair<int, int>> steps;
-    for (const RunEntry& entry : runs_.all())
-        if (entry.status.latest->step() > 0)
-            steps.emplace_back(entry.id, entry.status.latest->step());
-    return steps;
-}
-
-bool Document::modified() const {
-    return !undoStack_.isClean() || progress() != savedProgress_;
-}
-
-void Document::markSaved() {
-    undoStack_.setClean();
-    savedProgress_ = progress();
+    if (step)
+        step = std::max(*step, firstStep());
+    viewedStep_ = step && *step < lastStep() ? step : std::nullopt;
     emit progressed();
 }
 

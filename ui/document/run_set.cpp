@@ -1,8 +1,9 @@
 #include "ui/document/run_set.h"
 
 #include "core/base/errors.h"
-#include "core/base/thread_pool.h"
-#include "ui/document/workspace.h"
+
+#include <map>
+#include <set>
 
 namespace odescope {
 namespace {
@@ -10,10 +11,8 @@ namespace {
 /// The pictures of images are dear, so while training they are renewed only after so many of its seconds.
 constexpr double imagePictureSeconds = 3;
 
-/// The pictures and the window need a core too, unless they are seldom renewed.
-int trainingThreads(const Setup& setup) {
-    return setup.dataset->images ? availableCores() : std::clamp(availableCores() - 1, 1, 8);
-}
+/// A last test that takes longer would only keep a core from the runs that are shown.
+constexpr std::chrono::seconds graceTime(3);
 
 void note(RunEntry& entry, Run::Status status) {
     const Snapshot& latest = *status.latest;
@@ -23,7 +22,10 @@ void note(RunEntry& entry, Run::Status status) {
     const bool holds = entry.pictured && status.playing && latest.dataset->images &&
                        latest.model.experiment == entry.pictured->model.experiment &&
                        age < std::min(imagePictureSeconds, latest.seconds / 2);
-    if (!holds) {
+    // The run may be deep in a slow step, but the pictures are of the new settings at once.
+    if (entry.pictured && latest.model.experiment != entry.setup.experiment) {
+        entry.pictured = withSetup(entry.pictured, entry.setup.experiment, entry.pictured->dataset);
+    } else if (!holds) {
         entry.pictured = status.latest;
         entry.picturedAt = latest.seconds;
     }
@@ -43,13 +45,39 @@ Setup following(const Setup& other, const Setup& before, const Setup& after) {
     return fitted(experiment, after.dataset);
 }
 
-/// A run starts from its last snapshot, so that is where the present setup goes.
-History endingIn(History history, const Setup& setup) {
-    Snapshot last = *history.snapshots.back();
-    last.model.experiment = setup.experiment;
-    last.dataset = setup.dataset;
-    history.add(std::make_shared<const Snapshot>(std::move(last)));
-    return history;
+History untrained(const Setup& setup) {
+    return History::startingAt({createModel(setup.experiment, *setup.dataset), {}, setup.dataset});
+}
+
+Setup setupAtEndOf(const History& history) {
+    return {history.snapshots.back()->model.experiment, history.snapshots.back()->dataset};
+}
+
+Run::Status restingStatus(const RunState& state) {
+    return {state.history.snapshots.back(), false, true, state.problem};
+}
+
+std::shared_ptr<RunState> shared(RunState state) {
+    return std::make_shared<RunState>(std::move(state));
+}
+
+/// A run that has stood still keeps its state, which earlier lists then share.
+void updateState(RunEntry& entry) {
+    if (!entry.run)
+        return;
+    const Run::Status status = entry.run->status();
+    entry.wasPlaying = status.playing;
+    if (!status.settled || !entry.state->measured || entry.state->history.snapshots.back() != status.latest ||
+        entry.state->problem != status.problem)
+        entry.state = shared(entry.run->state());
+}
+
+QString solverName(const Experiment& experiment) {
+    const SolverSettings& solver = experiment.solver;
+    return QString::fromStdString(choiceName(experiment, "solver.method")) + u' ' +
+           (solver.adaptive()
+                ? QString::number(solver.rtol, 'e', 0).replace(QStringLiteral("e-0"), QStringLiteral("e-"))
+                : QStringLiteral("×%1").arg(solver.steps));
 }
 
 } // namespace
@@ -67,24 +95,20 @@ std::vector<const RunEntry*> RunSet::active() const {
     return found;
 }
 
-QString RunSet::nameOf(const RunEntry& entry) const {
-    const Experiment& own = entry.setup.experiment;
-    QString name = strategyName(own.model);
-    const auto isTwin = [&](const RunEntry& other) {
-        return &other != &entry && (other.active || !entry.active) &&
-               strategyName(other.setup.experiment.model) == name;
+void RunSet::rename() {
+    std::map<QString, int> uses;
+    const auto withSolver = [](const RunEntry& each) {
+        return each.name + QStringLiteral(", ") + solverName(each.setup.experiment);
     };
-    if (std::ranges::none_of(entries_, isTwin))
-        return name;
-    const auto sharesSolver = [&](const RunEntry& other) {
-        return isTwin(other) && other.setup.experiment.solver == own.solver;
-    };
-    if (std::ranges::any_of(entries_, sharesSolver))
-        return name + QStringLiteral(" (%1)").arg(1 + std::count_if(entries_.data(), &entry, isTwin));
-    return QStringLiteral("%1, %2 %3")
-        .arg(name, QString::fromStdString(choiceName(own, "solver.method")),
-             own.solver.adaptive() ? QString::number(own.solver.rtol, 'e', 0).remove(u'0')
-                                   : QStringLiteral("×%1").arg(own.solver.steps));
+    for (RunEntry& each : entries_) {
+        each.name = strategyName(each.setup.experiment.model);
+        ++uses[each.name];
+        ++uses[withSolver(each)];
+    }
+    for (RunEntry& each : entries_)
+        if (uses[each.name] > 1)
+            each.name = uses[withSolver(each)] == 1 ? withSolver(each)
+                                                    : QStringLiteral("%1 (%2)").arg(each.name).arg(each.number);
 }
 
 bool RunSet::playing() const {
@@ -95,14 +119,73 @@ bool RunSet::settled() const {
     return std::ranges::all_of(entries_, [](const RunEntry& each) { return each.status.settled; });
 }
 
-void RunSet::launch(RunEntry& entry, std::optional<History> history) const {
-    const Setup& setup = entry.setup;
-
-    entry.run = history ? std::make_unique<Run>(endingIn(std::move(*history), setup), trainingThreads(setup))
-                        : std::make_unique<Run>(createModel(setup.experiment, *setup.dataset), setup.dataset,
-                                                trainingThreads(setup));
+void RunSet::launch(RunEntry& entry) {
+    entry.run.reset();
+    entry.pictured.reset();
+    entry.grace = QDeadlineTimer::Forever;
+    note(entry, restingStatus(*entry.state));
+    if (!entry.active && entry.state->measured)
+        return;
+    entry.run = std::make_unique<Run>(*entry.state, scheduler_);
     entry.run->setSpeed(speed_);
     note(entry, entry.run->status());
+}
+
+void RunSet::activate(RunEntry& entry) {
+    entry.active = true;
+    if (!entry.run)
+        launch(entry);
+}
+
+RunList RunSet::capture() {
+    std::ranges::for_each(entries_, updateState);
+    return {{entries_.begin(), entries_.end()}, selected_};
+}
+
+void RunSet::restore(const RunList& list, bool resume) {
+    std::ranges::for_each(entries_, updateState);
+    std::vector<RunEntry> before = std::exchange(entries_, {});
+    for (const RunRecord& record : list.runs) {
+        const auto same = std::ranges::find(before, record.state, &RunEntry::state);
+        RunEntry& restored = entries_.emplace_back(same == before.end() ? RunEntry() : std::move(*same));
+        static_cast<RunRecord&>(restored) = record;
+        if (!restored.run)
+            launch(restored);
+        if (resume && record.wasPlaying)
+            restored.run->play();
+    }
+    selected_ = list.selected;
+    rename();
+    poll();
+}
+
+void RunSet::restore(const Workspace& workspace) {
+    entries_.clear();
+    selected_ = lastId_ + 1 + workspace.selected;
+    for (const Workspace::SavedRun& saved : workspace.runs) {
+        const Setup setup = setupAtEndOf(saved.history);
+        // An active run may have been saved while it trained, between two tests.
+        entries_.push_back({{++lastId_,
+                             saved.colour,
+                             freeNumber(setup, saved.number),
+                             {},
+                             setup,
+                             saved.active,
+                             saved.inherited,
+                             false,
+                             shared({saved.history, !saved.active})}});
+        launch(entries_.back());
+    }
+    rename();
+}
+
+int RunSet::freeNumber(const Setup& setup, int wish) const {
+    const QString strategy = strategyName(setup.experiment.model);
+    std::set<int> taken{0};
+    for (const RunEntry& each : entries_)
+        if (strategyName(each.setup.experiment.model) == strategy)
+            taken.insert(each.number);
+    return taken.contains(wish) ? *taken.rbegin() + 1 : wish;
 }
 
 int RunSet::freeColour() const {
@@ -112,16 +195,18 @@ int RunSet::freeColour() const {
     return colour;
 }
 
-int RunSet::add(const Setup& setup, std::optional<History> history) {
-    RunEntry entry{.id = ++lastId_, .setup = setup, .inherited = history.has_value()};
-    launch(entry, std::move(history));
-    // The oldest of those that are quick to train again goes first; a long run is the last to go.
-    if (count(entries_) >= mostKept)
-        entries_.erase(std::ranges::min_element(entries_, {}, [](const RunEntry& each) {
-            return std::pair(each.active, std::max(each.status.latest->seconds, 5.0));
-        }));
-    entry.colour = freeColour();
-    entries_.push_back(std::move(entry));
+int RunSet::add(History history, bool inherited) {
+    const Setup setup = setupAtEndOf(history);
+    entries_.push_back({{++lastId_,
+                         freeColour(),
+                         freeNumber(setup),
+                         {},
+                         setup,
+                         true,
+                         inherited,
+                         false,
+                         shared({std::move(history)})}});
+    launch(entries_.back());
     return lastId_;
 }
 
@@ -129,11 +214,12 @@ void RunSet::retire(int id) {
     RunEntry& old = entry(id);
     old.active = false;
     old.run->pause();
+    // Settings that were only clicked through have no weights to lose.
     if (old.run->status().latest->step() == 0 && !old.inherited)
         std::erase_if(entries_, [&](const RunEntry& each) { return each.id == id; });
 }
 
-void RunSet::change(const Setup& next) {
+void RunSet::change(const Setup& next, bool afresh) {
     poll();
     const bool wasPlaying = playing();
     const Setup before = selected().setup;
@@ -142,54 +228,70 @@ void RunSet::change(const Setup& next) {
         plan.emplace_back(each->id, each->id == selected_ ? next : following(each->setup, before, next));
 
     for (const auto& [id, setup] : plan) {
-        if (sameStructure(entry(id).setup, setup)) {
+        if (!afresh && sameStructure(entry(id).setup, setup)) {
             entry(id).setup = setup;
             entry(id).run->change(setup.experiment, setup.dataset);
             continue;
         }
         retire(id);
-        const int successor = add(setup, {});
+        const int successor = add(untrained(setup), false);
         if (id == selected_)
             selected_ = successor;
         if (wasPlaying)
             entry(successor).run->play();
     }
+    rename();
     poll();
 }
 
-void RunSet::start(const Setup& setup, std::optional<History> history, bool beside) {
+void RunSet::start(const Setup& setup, bool beside) {
+    start(untrained(setup), false, beside);
+}
+
+void RunSet::start(History history, bool inherited, bool beside) {
     if (beside && count(active()) >= mostActive)
         throw InputError("At most {} runs can be side by side.", mostActive);
     while (!beside && !active().empty())
         retire(active().front()->id);
-    selected_ = add(setup, std::move(history));
+    selected_ = add(std::move(history), inherited);
+    rename();
     poll();
 }
 
-void RunSet::reset() {
+bool RunSet::reset() {
+    bool changed = false;
     for (RunEntry& each : entries_) {
         if (!each.active)
             continue;
-        History fresh;
-        fresh.add(each.run->snapshotAt(0));
-        launch(each, each.inherited ? std::optional(fresh) : std::nullopt);
+        History first = each.inherited ? each.history() : untrained(each.setup);
+        const SharedSnapshot start = withSetup(first.snapshots.front(), each.setup.experiment, each.setup.dataset);
+        const Run::Status now = each.run->status();
+        changed |= now.playing || now.latest->step() != start->step() || now.latest->model != start->model;
+        first.cutAfter(start->step());
+        each.state = shared({History::startingAt(*start, first.metrics)});
+        launch(each);
     }
+    return changed;
 }
 
-void RunSet::select(int id) {
-    if (!entry(id).active)
-        for (RunEntry& each : entries_) {
-            each.active = each.id == id;
-            each.run->pause();
-        }
+bool RunSet::select(int id) {
+    if (id == selected_)
+        return false;
+    if (!entry(id).active) {
+        setPlaying(false);
+        for (RunEntry& each : entries_)
+            each.active = false;
+        activate(entry(id));
+    }
     selected_ = id;
     poll();
+    return true;
 }
 
-void RunSet::setActive(int id, bool isActive) {
+bool RunSet::setActive(int id, bool isActive) {
     RunEntry& changed = entry(id);
     if (changed.active == isActive || (!isActive && count(active()) == 1))
-        return;
+        return false;
     if (isActive) {
         const Setup& shown = selected().setup;
         if (count(active()) >= mostActive)
@@ -200,6 +302,7 @@ void RunSet::setActive(int id, bool isActive) {
             throw InputError(
                 "That run was made for another task or other columns, so it cannot be shown beside this one.");
         changed.colour = freeColour();
+        activate(changed);
         if (changed.setup.dataset != shown.dataset) {
             DataSettings data = shown.experiment.data;
             data.standardize = changed.setup.experiment.data.standardizes();
@@ -217,34 +320,17 @@ void RunSet::setActive(int id, bool isActive) {
     if (!selected().active)
         selected_ = active().front()->id;
     poll();
+    return true;
 }
 
-void RunSet::remove(int id) {
+bool RunSet::remove(int id) {
     if (count(entries_) == 1)
-        return;
+        return false;
     std::erase_if(entries_, [&](const RunEntry& each) { return each.id == id; });
     if (id == selected_)
         select(active().empty() ? entries_.back().id : active().front()->id);
-}
-
-void RunSet::restore(const Workspace& workspace) {
-    entries_.clear();
-    selected_ = lastId_ + 1 + workspace.selected;
-    for (const Workspace::SavedRun& saved : workspace.runs) {
-        const Snapshot& last = *saved.history.snapshots.back();
-        entries_.push_back(
-            {++lastId_, saved.colour, {last.model.experiment, last.dataset}, saved.active, saved.inherited});
-        launch(entries_.back(), saved.history);
-    }
-}
-
-void RunSet::saveTo(Workspace& workspace) const {
-    for (const RunEntry& each : entries_) {
-        if (each.id == selected_)
-            workspace.selected = count(workspace.runs);
-        workspace.runs.push_back(
-            {nameOf(each), endingIn(each.run->history(), each.setup), each.colour, each.active, each.inherited});
-    }
+    rename();
+    return true;
 }
 
 void RunSet::setPlaying(bool isPlaying) {
@@ -260,7 +346,8 @@ void RunSet::stepOnce() {
 void RunSet::setSpeed(double stepsPerSecond) {
     speed_ = stepsPerSecond;
     for (const RunEntry& each : entries_)
-        each.run->setSpeed(speed_);
+        if (each.run)
+            each.run->setSpeed(speed_);
 }
 
 void RunSet::holdPictures() {
@@ -271,9 +358,19 @@ void RunSet::holdPictures() {
 bool RunSet::poll() {
     bool changed = false;
     for (RunEntry& each : entries_) {
+        if (!each.run)
+            continue;
         Run::Status status = each.run->status();
         changed |= status != each.status;
         note(each, std::move(status));
+        if (each.active || each.grace.isForever())
+            each.grace = each.active ? QDeadlineTimer(QDeadlineTimer::Forever) : QDeadlineTimer(graceTime);
+        // A trainer holds a copy of the data, which a run that was put aside does not need.
+        if (!each.active && (each.status.settled || each.grace.hasExpired())) {
+            updateState(each);
+            each.run.reset();
+            note(each, restingStatus(*each.state));
+        }
     }
     return changed;
 }

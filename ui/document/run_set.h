@@ -1,56 +1,60 @@
 #pragma once
 
-#include "core/run/run.h"
-#include "ui/document/setup.h"
+#include "core/io/workspace_file.h"
+#include "core/run/scheduler.h"
+#include "ui/document/run_list.h"
+
+#include <QDeadlineTimer>
 
 namespace odescope {
 
-struct Workspace;
-
-struct RunEntry {
-    int id = 0;
-    int colour = 0;
-    Setup setup;
-    /// Shown and trained. The selected run always is.
-    bool active = true;
-    /// Its first weights came from a file or another run, so it is worth keeping even before it has trained.
-    bool inherited = false;
-    std::unique_ptr<Run> run;
-    Run::Status status;      ///< as last polled
-    SharedSnapshot pictured; ///< what the views show: the latest, or of images a recent one
+/// A run of the open work. While it has a `run`, that is ahead of the record's state.
+struct RunEntry : RunRecord {
+    std::unique_ptr<Run> run; ///< none while it is inactive and at rest
+    Run::Status status;       ///< as last polled
+    SharedSnapshot pictured;  ///< what the views show: the latest, or of images a recent one
     /// The training seconds from which its age counts; those of the next snapshot if there are none.
     std::optional<double> picturedAt;
+
+    QDeadlineTimer grace{QDeadlineTimer::Forever}; ///< in which an inactive run may finish its last test
+
+    History history() const { return run ? run->state().history : state->history; }
+    Metrics metrics() const { return run ? run->metrics() : state->history.metrics; }
+    SharedSnapshot snapshotAt(int step) const { return run ? run->snapshotAt(step) : state->history.at(step); }
 };
 
-/// The runs of a document: the selected one, those that train beside it, and earlier ones kept for comparison.
+/// The runs of the open work: the selected one, those that train beside it, and earlier ones kept for comparison.
+/// The calls that return a bool return whether they changed anything.
 class RunSet {
 public:
-    static constexpr int mostActive = 4;
-    static constexpr int mostKept = 8;
+    static constexpr int mostActive = Workspace::mostActive;
 
     const std::vector<RunEntry>& all() const { return entries_; }
     const RunEntry& selected() const { return *find(selected_); }
     const RunEntry* find(int id) const;
     std::vector<const RunEntry*> active() const;
-    /// The strategy, with whatever tells it from a like run.
-    QString nameOf(const RunEntry& entry) const;
     bool playing() const;
     bool settled() const;
+    const Scheduler& scheduler() const { return scheduler_; }
+
+    RunList capture();
+    /// Replaces all runs. With `resume`, those that were playing play on.
+    void restore(const RunList& list, bool resume);
+    void restore(const Workspace& workspace);
 
     /// Gives the selected run this setup, and the other active ones its changes to data, solver and training.
-    /// Where a model cannot follow, a new run takes the place of the old one.
-    void change(const Setup& next);
-    /// A new run, alone or `beside` the active ones. Without a history its weights are new.
-    void start(const Setup& setup, std::optional<History> history = {}, bool beside = false);
+    /// Where a model cannot follow, or all shall start `afresh`, a new run takes the place of the old one.
+    void change(const Setup& next, bool afresh = false);
+    /// A run with new weights, alone or `beside` the active ones.
+    void start(const Setup& setup, bool beside = false);
+    /// The same for one that goes on from the end of a history.
+    void start(History history, bool inherited, bool beside = false);
     /// Gives the active runs their first weights again.
-    void reset();
-    void select(int id);
+    bool reset();
+    bool select(int id);
     /// Throws InputError if the run cannot train on the selected run's data, or there is no room.
-    void setActive(int id, bool active);
-    void remove(int id);
-    /// Replaces all runs.
-    void restore(const Workspace& workspace);
-    void saveTo(Workspace& workspace) const;
+    bool setActive(int id, bool active);
+    bool remove(int id);
 
     void setPlaying(bool playing);
     void stepOnce();
@@ -64,10 +68,16 @@ private:
     RunEntry& entry(int id) { return const_cast<RunEntry&>(*find(id)); }
     /// Colours tell the active runs apart.
     int freeColour() const;
-    int add(const Setup& setup, std::optional<History> history);
-    void launch(RunEntry& entry, std::optional<History> history) const;
+    /// The wish if no run of the strategy has it, and otherwise one above theirs.
+    int freeNumber(const Setup& setup, int wish = 0) const;
+    int add(History history, bool inherited);
+    /// Makes the entry's run from its state, if it needs one.
+    void launch(RunEntry& entry);
+    void activate(RunEntry& entry);
     void retire(int id);
+    void rename();
 
+    Scheduler scheduler_;
     std::vector<RunEntry> entries_;
     int selected_ = 0;
     int lastId_ = 0;

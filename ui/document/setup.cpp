@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/config/refusal.h"
 
+#include "core/io/experiment_file.h"
 #include "core/io/source.h"
 #include "core/model/architecture.h"
 #include "core/model/model.h"
@@ -49,11 +50,14 @@ Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset) {
     return {experiment, std::move(dataset)};
 }
 
-Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value) {
+bool remakesData(const Experiment& experiment, const Setting& setting) {
+    return setting.effect == Effect::NewData || (setting.key == "seed" && !experiment.model.takesImages());
+}
+
+Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value, const Progress& progress) {
     const Experiment experiment = edited(setup, setting, value);
-    const bool redraws = setting.key == "seed" && !experiment.model.takesImages();
-    if (experiment.data.generator != Generator::None && (setting.effect == Effect::NewData || redraws))
-        return fitted(experiment, std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed)));
+    if (experiment.data.generator != Generator::None && remakesData(experiment, setting))
+        return fitted(experiment, std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress)));
     return {experiment, setup.dataset};
 }
 
@@ -74,7 +78,7 @@ Experiment suitedTo(bool images, const Experiment& experiment) {
     return usual;
 }
 
-Setup withGenerator(const Setup& setup, Generator generator) {
+Setup withGenerator(const Setup& setup, Generator generator, const Progress& progress) {
     const bool images = generator == Generator::FashionMnist;
     Experiment experiment = suitedTo(images, setup.experiment);
     const DataSettings before = experiment.data;
@@ -84,7 +88,7 @@ Setup withGenerator(const Setup& setup, Generator generator) {
         experiment.data.samples = before.samples;
     if (!before.file.empty() && !images)
         experiment.training.weightDecay = 0;
-    const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed));
+    const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress));
     if (experiment.task != Task::Density || !dataset->hasClasses())
         experiment.task = Task::Auto;
     // A learned readout would do the reflection by itself, and leave nothing to see.
@@ -127,6 +131,19 @@ bool sameStructure(const Setup& a, const Setup& b) {
                return setting.effect != Effect::NewRun || !setting.applies.holds(a.experiment) ||
                       setting.get(a.experiment) == setting.get(b.experiment);
            });
+}
+
+void exportExperiment(const Path& path, const Setup& setup, const Progress& progress) {
+    Experiment experiment = setup.experiment;
+    DataSettings& data = experiment.data;
+    if (data.generator == Generator::None && data.file.empty()) {
+        data.standardize = data.standardizes();
+        data.file = unusedBeside(path, ".csv").string();
+        data.inputs = setup.dataset->names.inputs;
+        data.target = experiment.task == Task::Tracking ? Names{} : setup.dataset->names.targets;
+        writeAtomically(data.file, datasetCsv(*setup.dataset, progress));
+    }
+    writeExperiment(path, experiment);
 }
 
 QString strategyName(const ModelSettings& model) {

@@ -2,6 +2,7 @@
 
 #include "core/config/setting.h"
 #include "core/data/dataset.h"
+#include "core/io/files.h"
 
 #include <QString>
 
@@ -18,13 +19,15 @@ struct Setup {
 /// Takes the task and sizes from the data, and gives up the settings that have no meaning for it.
 Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset);
 
-Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value);
+/// Whether a change of the setting makes the data anew.
+bool remakesData(const Experiment& experiment, const Setting& setting);
+Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value, const Progress& progress = {});
 /// Why that edit would be refused; empty if it would not.
 QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value);
 /// The experiment if it is for that kind of data. Otherwise the usual one, since what suits points is far too slow for
 /// images.
 Experiment suitedTo(bool images, const Experiment& experiment);
-Setup withGenerator(const Setup& setup, Generator generator);
+Setup withGenerator(const Setup& setup, Generator generator, const Progress& progress = {});
 /// The data is then a drawing, and no longer that of a generator or file.
 Setup withDrawing(const Setup& setup, Dataset dataset);
 
@@ -33,6 +36,9 @@ std::array<Setup, 4> usualFour(const Setup& setup);
 
 /// Whether a model made for one can go on training under the other.
 bool sameStructure(const Setup& a, const Setup& b);
+
+/// Writes an experiment file from which `odescope train` repeats the run. Drawn data goes into a table beside it.
+void exportExperiment(const Path& path, const Setup& setup, const Progress& progress = {});
 
 /// Such as "Zero +1, data control".
 QString strategyName(const ModelSettings& model);

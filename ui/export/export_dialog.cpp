@@ -59,7 +59,7 @@ ExportDialog::ExportDialog(Session& session, FileActions& files, const Arrangeme
       progress_(new QProgressBar), cancel_(new QPushButton(tr("Stop"))) {
     setWindowTitle(tr("Export figure or animation"));
     for (const RunEntry* entry : session.document.runs().active())
-        base_.histories.push_back(entry->run->history());
+        base_.histories.push_back(entry->history());
     dark_->setChecked(session.theme().dark);
     addControls(*form_, whole, chosen);
 
@@ -168,7 +168,8 @@ void ExportDialog::updatePreview() {
 void ExportDialog::save() {
     const QString filter =
         QStringLiteral("%1 (*.%2)").arg(format_->currentText(), QLatin1String(extensions[format_->currentIndex()]));
-    files_.save({}, tr("Export"), tr("figure"), {filter}, [this](const Path& path) { start(path); });
+    if (const QString path = files_.chooseFile(tr("Export"), tr("figure"), {filter}); !path.isEmpty())
+        start(path.toStdString());
 }
 
 void ExportDialog::start(const Path& path) {

@@ -1,7 +1,6 @@
 #include "ui/export/exporter.h"
 
 #include "core/base/errors.h"
-#include "core/config/limits.h"
 #include "ui/figures/composer.h"
 
 #include <QStandardPaths>
@@ -13,7 +12,8 @@ namespace {
 constexpr double solvesPerDetail = 2000;
 constexpr double mostDetail = 300;
 constexpr double filmDetail = 6;
-constexpr qint64 mostBytesWaiting = 32 << 20;
+constexpr qint64 mostBytesWaiting = 16 << 20;
+constexpr int mostPaletteFrames = 12;
 
 QSize checkedSize(const ExportJob& job) {
     Sheet::requireSize(job.size, job.dpi);
@@ -22,17 +22,16 @@ QSize checkedSize(const ExportJob& job) {
 
 } // namespace
 
-Exporter::Exporter(ExportJob job, Path path, int threads)
+Exporter::Exporter(ExportJob job, Path path)
     : job_(std::move(job)), path_(std::move(path)), extension_(extensionOf(path_)),
       sheet_(checkedSize(job_), job_.places()), framings_(std::make_shared<std::vector<Framing>>(sheet_.size())),
-      studio_(threads) {
+      queue_(availableCores()) {
     constexpr std::array<std::string_view, 6> known{".png", ".svg", ".pdf", ".csv", ".gif", ".mp4"};
     if (!path_.empty() && std::ranges::count(known, extension_) == 0)
         throw InputError("Cannot export to {}: the name must end in .png, .svg, .pdf, .csv, .gif or .mp4.",
                          path_.string());
-    if (std::error_code ignored;
-        !path_.empty() && !std::filesystem::is_directory(std::filesystem::absolute(path_).parent_path(), ignored))
-        throw InputError("Cannot write {}: its folder does not exist.", path_.string());
+    if (!path_.empty())
+        requireWritable(path_);
     if (isAnimation(extension_))
         startEncoder();
     settle(5);
@@ -54,10 +53,15 @@ void Exporter::startEncoder() {
                               .arg(pixels.width())
                               .arg(pixels.height())
                               .arg(ExportJob::framesPerSecond);
+    // A palette made from all frames would make ffmpeg hold them all. So a few from all over the film go ahead of it.
+    paletteFrames_ = extension_ == ".gif" ? std::min(mostPaletteFrames, job_.frames()) : 0;
     // H.264 needs even sides.
     const QString output =
         extension_ == ".gif"
-            ? QStringLiteral("-vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle")
+            ? QStringLiteral("-vf "
+                             "split[a][b];[a]trim=end_frame=%1,palettegen,setpts=0[p];[b]trim=start_frame=%1,setpts="
+                             "PTS-STARTPTS[c];[c][p]paletteuse=dither=none:diff_mode=rectangle")
+                  .arg(paletteFrames_)
             : QStringLiteral("-vf scale=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264 -preset veryfast -crf 18 -pix_fmt "
                              "yuv420p -movflags +faststart");
     connect(&encoder_, &QProcess::bytesWritten, this, [this] {
@@ -66,11 +70,11 @@ void Exporter::startEncoder() {
     });
     const auto conclude = [this, film] {
         finish([&] {
-            if (frame_ < job_.frames() || encoder_.exitStatus() != QProcess::NormalExit || encoder_.exitCode() != 0)
+            if (frame_ < framesToSend() || encoder_.exitStatus() != QProcess::NormalExit || encoder_.exitCode() != 0)
                 throw JobError(
                     "ffmpeg failed: {}",
                     (encoder_.readAllStandardError().trimmed() + ' ' + encoder_.errorString().toUtf8()).toStdString());
-            writeAtomically(path_, readBytes(film.toStdString(), limits::workspaceBytes));
+            copyAtomically(film.toStdString(), path_);
         });
     };
     connect(&encoder_, &QProcess::finished, this, conclude);
@@ -84,8 +88,8 @@ void Exporter::compose(const std::vector<ExportJob>& stills, bool mayReframe, co
     std::vector<QSizeF> sizes(sheet_.size());
     for (int i = 0; i < sheet_.size(); ++i)
         sizes[i] = sheet_.canvas(i).panelSize();
-    studio_.submit(
-        [=, this, framings = framings_](Composer& composer, const std::stop_token& stop) -> Studio::Delivery {
+    queue_.submit(
+        [=, this, framings = framings_](Composer& composer, const std::stop_token& stop) -> FigureQueue::Delivery {
             std::vector<Figure> figures(sizes.size());
             bool reframed = false;
             for (size_t i = 0; i < sizes.size(); ++i) {
@@ -141,11 +145,12 @@ void Exporter::settle(int roundsLeft) {
 }
 
 void Exporter::nextFrame() {
-    if (frame_ == job_.frames()) {
+    if (frame_ == framesToSend()) {
         encoder_.closeWriteChannel();
         return;
     }
-    ExportJob still = job_.at(static_cast<double>(frame_) / job_.frames());
+    ExportJob still = job_.at(frame_ < paletteFrames_ ? 1.0 * frame_ / paletteFrames_
+                                                      : 1.0 * (frame_ - paletteFrames_) / job_.frames());
     still.stage.detail = filmDetail;
     compose({still}, false, [this, depth = still.stage.depth, step = still.stage.subjects[0].snapshot->step()](bool) {
         for (int i = 0; i < sheet_.size(); ++i)
@@ -153,7 +158,7 @@ void Exporter::nextFrame() {
                                         job_.motion == Motion::Training ? std::optional(step) : std::nullopt);
         const QImage image = sheet_.image(job_.dpi);
         encoder_.write(reinterpret_cast<const char*>(image.constBits()), image.sizeInBytes());
-        emit progressed(static_cast<double>(++frame_) / job_.frames());
+        emit progressed(static_cast<double>(++frame_) / framesToSend());
         waitsForEncoder_ = encoder_.bytesToWrite() >= mostBytesWaiting;
         if (!waitsForEncoder_)
             nextFrame();
@@ -167,7 +172,7 @@ void Exporter::finish(const std::function<void()>& write) {
     try {
         write();
     } catch (const std::exception& error) {
-        problem = QString::fromUtf8(error.what());
+        problem = text(explain(error));
     }
     emit finished(problem);
 }

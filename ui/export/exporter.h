@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/document/studio.h"
 #include "ui/export/export_job.h"
 #include "ui/export/sheet.h"
+#include "ui/jobs/figure_queue.h"
 
 #include <QProcess>
 #include <QTemporaryDir>
@@ -17,7 +17,7 @@ class Exporter : public QObject {
 
 public:
     /// Without a path it only fills sheet(). Throws InputError or JobError if it cannot begin.
-    Exporter(ExportJob job, Path path, int threads = 0);
+    Exporter(ExportJob job, Path path);
     ~Exporter() override;
 
     const Sheet& sheet() const { return sheet_; }
@@ -32,6 +32,7 @@ private:
     void settle(int roundsLeft);
     void compose(const std::vector<ExportJob>& stills, bool mayReframe, const std::function<void(bool moved)>& then);
     void nextFrame();
+    int framesToSend() const { return paletteFrames_ + job_.frames(); }
     void finish(const std::function<void()>& write);
 
     ExportJob job_;
@@ -41,10 +42,11 @@ private:
     std::shared_ptr<std::vector<Framing>> framings_;
     std::optional<QTemporaryDir> scratch_;
     QProcess encoder_;
+    int paletteFrames_ = 0;
     int frame_ = 0;
     bool waitsForEncoder_ = false;
     bool done_ = false;
-    Studio studio_;
+    FigureQueue queue_;
 };
 
 } // namespace odescope

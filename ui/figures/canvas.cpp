@@ -123,6 +123,11 @@ void Canvas::setCursors(std::optional<double> depthFraction, std::optional<int> 
         plot_->replot(QCustomPlot::rpQueuedReplot);
 }
 
+void Canvas::setBusy(Busy busy) {
+    if (std::exchange(busy_, busy) != busy)
+        plot_->replot(QCustomPlot::rpQueuedReplot);
+}
+
 void Canvas::setBrushOutline(std::optional<QRectF> outline) {
     if (std::exchange(brushOutline_, outline) != outline)
         plot_->replot(QCustomPlot::rpQueuedReplot);
@@ -269,6 +274,22 @@ void Canvas::paintOverlay(QPainter& painter) const {
     painter.setBrush(Qt::NoBrush);
     if (brushOutline_)
         painter.drawEllipse(*brushOutline_);
+    if (busy_ == Busy::No)
+        return;
+    if (busy_ == Busy::Outdated)
+        painter.fillRect(rect(), faded(theme.paper(), 0.85));
+    const QString words = QCoreApplication::translate("Canvas", "Working…");
+    painter.setFont(theme.font(busy_ == Busy::Outdated ? 1.1 : 0.9, true));
+    QRectF badge = QRectF(painter.fontMetrics().boundingRect(words)).adjusted(-10, -4, 10, 4);
+    badge.moveCenter(QRectF(rect()).center());
+    if (busy_ == Busy::Renewing)
+        badge.moveTopRight({width() - 6.0, 2});
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme.desk());
+    painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2);
+    painter.setPen(theme.muted());
+    painter.drawText(badge, Qt::AlignCenter, words);
 }
 
 void Canvas::paintAll(QPaintDevice& device, const std::vector<std::unique_ptr<Canvas>>& canvases, double scale) {

@@ -22,6 +22,15 @@ public:
     /// The outline of the brush, in pixels.
     void setBrushOutline(std::optional<QRectF> outline);
 
+    enum class Busy {
+        No,
+        Renewing, ///< the picture is only behind the training
+        Outdated  ///< the picture is of other settings or data, and is veiled
+    };
+    /// Shows that another picture is on its way.
+    void setBusy(Busy busy);
+    Busy busy() const { return busy_; }
+
     /// The plotting area of each panel; a figure should be composed for this size.
     QSizeF panelSize() const;
     Viewport viewport(int panel) const;
@@ -46,6 +55,7 @@ private:
 
     QCustomPlot* plot_;
     Figure figure_;
+    Busy busy_ = Busy::No;
     QRectF legendRect_;
     QRectF captionRect_;
     std::pair<int, int> shape_{0, 0};

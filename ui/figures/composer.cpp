@@ -1,5 +1,6 @@
 #include "ui/figures/composer.h"
 
+#include "core/analysis/survey_cache.h"
 #include "ui/figures/catalogue.h"
 #include "ui/figures/views/views.h"
 
@@ -33,17 +34,15 @@ void shareAxisNames(std::vector<Panel>& panels) {
 
 } // namespace
 
-Composer::Composer(int threads) : pool_(threads) {}
+Composer::Composer(int threads, std::shared_ptr<SurveyCache> cache)
+    : pool_(threads), cache_(cache ? std::move(cache) : std::make_shared<SurveyCache>()) {}
 
 Survey& Composer::surveyOf(const Subject& subject, const std::stop_token& stop) {
     const Model* const model = &subject.snapshot->model;
     const auto found =
         std::ranges::find_if(surveys_, [&](const Survey& s) { return s.isOf(model, subject.dataset.get()); });
-    const auto earlier = std::ranges::find(surveys_, model->experiment,
-                                           [](const Survey& s) -> const Experiment& { return s.model().experiment; });
     if (found == surveys_.end())
-        surveys_.emplace_front(std::shared_ptr<const Model>(subject.snapshot, model), subject.dataset, solver_,
-                               earlier == surveys_.end() ? nullptr : &*earlier);
+        surveys_.emplace_front(cache_->resultsFor({subject.snapshot, model}, subject.dataset), solver_, stop);
     else
         surveys_.splice(surveys_.begin(), surveys_, found);
     if (surveys_.size() > surveysKept)

@@ -9,12 +9,15 @@
 
 namespace odescope {
 
+class SurveyCache;
+
 /// Turns a stage into figures. It solves, so the window keeps it on a worker thread.
 class Composer {
 public:
-    explicit Composer(int threads);
+    /// Composers with the same `cache` share their solves, from any threads.
+    explicit Composer(int threads, std::shared_ptr<SurveyCache> cache = {});
 
-    /// `panelSize` is that of one panel's plotting area. Throws AnalysisCancelled if asked to stop.
+    /// `panelSize` is that of one panel's plotting area. Throws Cancelled if asked to stop.
     Figure compose(const Stage& stage, const ViewOptions& options, QSizeF panelSize, Framing& framing,
                    const std::stop_token& stop = {});
     /// Surveys of the same model and data are reused.
@@ -23,6 +26,7 @@ public:
 private:
     ThreadPool pool_;
     BatchSolver solver_{pool_};
+    std::shared_ptr<SurveyCache> cache_;
     std::list<Survey> surveys_;
 };
 

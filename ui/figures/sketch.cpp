@@ -110,7 +110,7 @@ Plane Sketch::inputPlane() const {
         Grid<float> points = survey.shown().inputs;
         if (points.empty())
             points.assign(0, inputs);
-        return principalPlane(principalAxes(points, 2));
+        return principalPlane(principalAxes(points, 2, survey.progress()));
     }
     Plane plane;
     const std::array<int, 2> chosen = chosenAxes(options, inputs);

@@ -38,7 +38,7 @@ struct Verdict {
 /// Throws InputError with the names that exist.
 Measure measureNamed(std::string_view name);
 
-/// May solve, so it belongs on the studio's thread.
+/// May solve, so it belongs in the figure queue.
 Verdict judge(const Claim& claim, const Stage& stage, Composer& composer, const std::stop_token& stop = {});
 
 } // namespace odescope

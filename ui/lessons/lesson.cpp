@@ -4,8 +4,8 @@
 #include "core/io/experiment_file.h"
 #include "core/io/source.h"
 #include "core/io/table_columns.h"
+#include "core/io/workspace_file.h"
 #include "core/model/architecture.h"
-#include "ui/document/run_set.h"
 #include "ui/document/view_json.h"
 
 #include <QDir>
@@ -42,6 +42,8 @@ Claim claimFrom(const Json& json, int runs) {
 /// Steps with the same data share it, and all together stay within the limits of one dataset.
 class LessonData {
 public:
+    explicit LessonData(Progress progress = {}) : progress_(std::move(progress)) {}
+
     std::shared_ptr<const Dataset> of(const Experiment& experiment) {
         const auto known = std::ranges::find_if(loaded_, [&](const Setup& setup) {
             const Experiment& other = setup.experiment;
@@ -55,7 +57,7 @@ public:
             bytes_ > limits::imageBytes)
             throw InputError("A lesson's data is limited to {} rows and {} MB in all.", limits::rows,
                              limits::imageBytes / 1'000'000);
-        const auto dataset = std::make_shared<const Dataset>(loadData({experiment}).dataset);
+        const auto dataset = std::make_shared<const Dataset>(loadData({experiment}, progress_).dataset);
         rows_ += dataset->size();
         bytes_ += std::ssize(dataset->images ? std::as_bytes(dataset->images->bytes.values())
                                              : std::as_bytes(dataset->inputs.values()));
@@ -63,6 +65,7 @@ public:
     }
 
 private:
+    Progress progress_;
     std::vector<Setup> loaded_;
     std::int64_t rows_ = 0;
     std::int64_t bytes_ = 0;
@@ -72,8 +75,8 @@ std::vector<Setup> setupsFrom(const Json& json, const Path& path, LessonData& da
     Experiment base = json.contains("preset") ? openSource(json["preset"]).experiment : Experiment();
     applyJson(json.value("set", Json::object()), base);
     const Json variants = json.value("runs", Json::array({Json::object()}));
-    if (!variants.is_array() || variants.empty() || variants.size() > RunSet::mostActive)
-        throw InputError("\"runs\" must list the settings of 1 to {} runs.", RunSet::mostActive);
+    if (!variants.is_array() || variants.empty() || variants.size() > Workspace::mostActive)
+        throw InputError("\"runs\" must list the settings of 1 to {} runs.", Workspace::mostActive);
 
     std::vector<Setup> setups;
     for (const Json& changes : variants) {
@@ -97,14 +100,12 @@ LessonStep stepFrom(const Json& json, const Path& path, LessonData& data) {
     LessonStep step{words(json, "title"),
                     words(json, "text"),
                     words(json, "try"),
-                    setupsFrom(json, path, data),
-                    arrangementFrom(json.at("views")),
-                    json.value("depth", 1.0)};
+                    {setupsFrom(json, path, data), arrangementFrom(json.at("views")), json.value("depth", 1.0)}};
     if (json.contains("probe"))
-        step.probe = Probe{json["probe"].get<std::vector<double>>()};
-    step.plays = json.value("play", true);
+        step.scene.probe = Probe{json["probe"].get<std::vector<double>>()};
+    step.scene.plays = json.value("play", true);
     if (json.contains("claim"))
-        step.claim = claimFrom(json["claim"], count(step.runs));
+        step.claim = claimFrom(json["claim"], count(step.scene.runs));
     return step;
 }
 
@@ -124,7 +125,7 @@ bool isLessonFile(const Path& path) {
     return json.is_object() && json.value("steps", Json()).is_array();
 }
 
-Lesson readLesson(const Path& path) {
+Lesson readLesson(const Path& path, const Progress& progress) {
     return reading(path.string(), [&] {
         const Json json = readJson(path);
         requireKeys(json, {"format_version", "title", "steps"});
@@ -134,10 +135,13 @@ Lesson readLesson(const Path& path) {
         if (!steps.is_array() || steps.empty() || steps.size() > mostSteps)
             throw InputError("A lesson has a list of 1 to {} steps.", mostSteps);
         Lesson lesson{words(json, "title")};
-        LessonData data;
-        for (const Json& step : steps)
-            lesson.steps.push_back(
-                reading(fmt::format("Step {}", lesson.steps.size() + 1), [&] { return stepFrom(step, path, data); }));
+        LessonData data(Progress(progress.stop()));
+        for (const Json& step : steps) {
+            const size_t number = lesson.steps.size() + 1;
+            progress.reach(count(lesson.steps), count(steps));
+            lesson.steps.push_back(reading(fmt::format("Step {}", number), [&] { return stepFrom(step, path, data); }));
+            lesson.steps.back().key = fmt::format("{} {} {}", std::hash<Json>()(step), number, path.string());
+        }
         return lesson;
     });
 }
@@ -151,11 +155,11 @@ void appendStep(const Path& path, const LessonStep& step) {
     Json stored{{"title", step.title.toStdString()},
                 {"text", step.text.toStdString()},
                 {"try", step.tryThis.toStdString()},
-                {"views", toJson(step.views)},
-                {"depth", step.depth}};
-    if (step.probe)
-        stored["probe"] = step.probe->input;
-    for (const Setup& run : step.runs) {
+                {"views", toJson(step.scene.views)},
+                {"depth", step.scene.depth}};
+    if (step.scene.probe)
+        stored["probe"] = step.scene.probe->input;
+    for (const Setup& run : step.scene.runs) {
         Experiment experiment = run.experiment;
         if (DataSettings& data = experiment.data; data.generator == Generator::None) {
             data = {.target = run.dataset->names.targets,

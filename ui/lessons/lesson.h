@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/io/files.h"
-#include "ui/document/setup.h"
-#include "ui/figures/view_options.h"
+#include "ui/document/scene.h"
 #include "ui/lessons/claim.h"
 
 namespace odescope {
@@ -12,12 +11,10 @@ struct LessonStep {
     QString title;
     QString text;
     QString tryThis;
-    std::vector<Setup> runs;
-    Arrangement views;
-    double depth = 1;
-    std::optional<Probe> probe;
-    bool plays = true;
+    Scene scene;
     std::optional<Claim> claim;
+    /// Tells the step from all others, and from itself after its author has changed it.
+    std::string key;
 };
 
 struct Lesson {
@@ -34,7 +31,7 @@ std::vector<LessonTitle> builtInLessons();
 /// A JSON file with steps, as against an experiment.
 bool isLessonFile(const Path& path);
 /// Throws InputError, naming the file and the step.
-Lesson readLesson(const Path& path);
+Lesson readLesson(const Path& path, const Progress& progress = {});
 /// Adds the step, without its claim, to the lesson in the file, or begins one. Rows that no generator makes go with it.
 void appendStep(const Path& path, const LessonStep& step);
 

@@ -1,6 +1,6 @@
 #include "ui/lessons/lesson_panel.h"
 
-#include "core/base/errors.h"
+#include "ui/jobs/job_dialog.h"
 #include "ui/widgets/file_actions.h"
 #include "ui/widgets/pane_area.h"
 #include "ui/widgets/session.h"
@@ -32,18 +32,12 @@ QLabel* proseLabel() {
     return label;
 }
 
-/// A step that goes on with the runs of the one before finds them trained.
-bool alreadyShown(const std::vector<Setup>& wanted, const RunSet& runs) {
-    return std::ranges::equal(wanted, runs.active(), [](const Setup& setup, const RunEntry* entry) {
-        return setup.experiment == entry->setup.experiment && *setup.dataset == *entry->setup.dataset;
-    });
-}
-
 } // namespace
 
 LessonPanel::LessonPanel(Session& session, PaneArea& panes, FileActions& files)
     : session_(session), panes_(panes), files_(files), builtIn_(builtInLessons()), list_(new QListWidget),
-      page_(new QWidget), heading_(toolButton(tr("All lessons"), icon(QStringLiteral("left")))),
+      page_(new QWidget), heading_(toolButton(tr("All lessons"), icon(QStringLiteral("left")),
+                                              tr("Leave the lesson, and go back to your own work"))),
       scroller_(new QScrollArea), text_(proseLabel()), claim_(proseLabel()),
       position_(plainLabel({}, QStringLiteral("hint"))) {
     list_->setAccessibleName(tr("Lessons"));
@@ -58,10 +52,7 @@ LessonPanel::LessonPanel(Session& session, PaneArea& panes, FileActions& files)
 
     heading_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    connect(heading_, &QToolButton::clicked, this, [this] {
-        page_->hide();
-        list_->show();
-    });
+    connect(heading_, &QToolButton::clicked, &session.document, &Document::leaveLesson);
     text_->setObjectName(QStringLiteral("sidebar"));
     scroller_->setWidget(text_);
     scroller_->setWidgetResizable(true);
@@ -93,67 +84,70 @@ LessonPanel::LessonPanel(Session& session, PaneArea& panes, FileActions& files)
     judgeTimer_.setSingleShot(true);
     judgeTimer_.setInterval(judgeIntervalMs);
     connect(&judgeTimer_, &QTimer::timeout, this, &LessonPanel::judgeClaim);
-    connect(&session.document, &Document::progressed, this, [this] {
-        stale_ = lesson_ && lesson_->steps[index_].claim;
-        if (stale_ && !judging_ && !judgeTimer_.isActive())
-            judgeTimer_.start();
+    connect(&session.document, &Document::progressed, this, &LessonPanel::judgeSoon);
+    connect(&session.document, &Document::acted, this, [this] {
+        stopJudging_.request_stop();
+        if (lesson_ && !session_.document.inLesson())
+            showList();
     });
     connect(&session, &Session::themeChanged, this, &LessonPanel::showStep);
 }
 
 void LessonPanel::open(const QString& path) {
-    try {
-        Lesson lesson = readLesson(path.toStdString());
-        // Its runs will push the user's own out of the list.
-        if (!lesson_ && !files_.mayDiscard())
-            return;
-        lesson_ = std::move(lesson);
-    } catch (const InputError& error) {
-        emit failed(QString::fromUtf8(error.what()));
-        return;
-    }
-    path_ = path;
-    enter(0);
+    load(path, 0);
+}
+
+void LessonPanel::load(const QString& path, int step) {
+    files_.attempt([&] {
+        Lesson lesson;
+        runJob(tr("Opening the lesson…"), [&](const Progress& progress) {
+            lesson = readLesson(path.toStdString(), progress);
+            progress.check();
+        });
+        enter(lesson, step < 0 ? count(lesson.steps) + step : step);
+        path_ = path;
+    });
 }
 
 void LessonPanel::turn(int steps) {
     if (!lesson_)
         return;
     if (index_ + steps >= 0 && index_ + steps < stepCount()) {
-        enter(index_ + steps);
+        files_.attempt([&] { enter(Lesson(*lesson_), index_ + steps); });
         return;
     }
     const auto place = std::ranges::find(builtIn_, path_, &LessonTitle::path) - builtIn_.begin();
-    if (place == count(builtIn_) || place + steps < 0 || place + steps >= count(builtIn_))
-        return;
-    path_ = builtIn_[place + steps].path;
-    lesson_ = readLesson(path_.toStdString());
-    enter(steps > 0 ? 0 : stepCount() - 1);
+    if (place < count(builtIn_) && place + steps >= 0 && place + steps < count(builtIn_))
+        load(builtIn_[place + steps].path, steps > 0 ? 0 : -1);
 }
 
-void LessonPanel::enter(int index) {
+void LessonPanel::enter(const Lesson& lesson, int index) {
+    const LessonStep& step = lesson.steps[index];
+    session_.document.enterLessonStep(step.key, step.scene);
+    lesson_ = lesson;
     index_ = index;
     ++generation_;
-    const LessonStep& step = lesson_->steps[index];
     state_ = step.claim ? ClaimState::Pending : ClaimState::None;
     evidence_.clear();
-    Document& document = session_.document;
-    document.manageRuns([&](RunSet& runs) {
-        const bool kept = alreadyShown(step.runs, runs);
-        for (size_t i = 0; !kept && i < step.runs.size(); ++i)
-            runs.start(step.runs[i], {}, i > 0);
-        for (const RunEntry* entry : runs.active())
-            if (step.plays && entry->status.latest->step() < entry->setup.experiment.training.steps)
-                entry->run->play();
-    });
-    document.setDepth(step.depth);
-    document.setProbe(step.probe);
-    panes_.arrange(step.views);
+    judgeSoon();
     showStep();
     scroller_->verticalScrollBar()->setValue(0);
     list_->hide();
     page_->show();
     emit started();
+}
+
+void LessonPanel::showList() {
+    lesson_.reset();
+    ++generation_;
+    page_->hide();
+    list_->show();
+}
+
+void LessonPanel::judgeSoon() {
+    stale_ = lesson_ && lesson_->steps[index_].claim;
+    if (stale_ && !judging_ && !judgeTimer_.isActive())
+        judgeTimer_.start();
 }
 
 void LessonPanel::showStep() {
@@ -179,7 +173,7 @@ void LessonPanel::showStep() {
 
 void LessonPanel::judgeClaim() {
     stale_ = false;
-    const std::optional<Claim>& claim = lesson_->steps[index_].claim;
+    const std::optional<Claim> claim = lesson_ ? lesson_->steps[index_].claim : std::nullopt;
     if (!claim)
         return;
     judging_ = true;
@@ -188,10 +182,10 @@ void LessonPanel::judgeClaim() {
         return entry->status.settled &&
                session_.document.snapshotOf(*entry)->step() >= entry->setup.experiment.training.steps;
     });
-    session_.studio.submit(
+    stopJudging_ = session_.figures.submit(
         [=, self = QPointer(this), claim = *claim, generation = generation_,
-         final = trained || !lesson_->steps[index_].plays](Composer& composer,
-                                                           const std::stop_token& stop) -> Studio::Delivery {
+         final = trained || !lesson_->steps[index_].scene.plays](Composer& composer,
+                                                                 const std::stop_token& stop) -> FigureQueue::Delivery {
             return [=, verdict = judge(claim, stage, composer, stop)] {
                 if (!self || self->generation_ != generation)
                     return;
@@ -232,9 +226,9 @@ QString LessonPanel::claimText() const {
 
 void LessonPanel::saveStep() {
     const Document& document = session_.document;
-    LessonStep step{.views = panes_.arrangement(), .depth = document.depth(), .probe = document.probe()};
+    LessonStep step{.scene = {.views = panes_.arrangement(), .depth = document.depth(), .probe = document.probe()}};
     for (const RunEntry* entry : document.runs().active())
-        step.runs.push_back(entry->setup);
+        step.scene.runs.push_back(entry->setup);
 
     QDialog dialog(this);
     dialog.setWindowTitle(tr("Save as a lesson step"));
@@ -262,7 +256,7 @@ void LessonPanel::saveStep() {
         step.title = title->text();
         step.text = prose->toPlainText();
         step.tryThis = tryThis->text();
-        if (files_.save(path, {}, {}, {}, [&](const Path& chosen) { appendStep(chosen, step); }))
+        if (files_.write(path, [&](const Path& chosen, const Progress& /*progress*/) { appendStep(chosen, step); }))
             return;
     }
 }

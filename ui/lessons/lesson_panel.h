@@ -33,6 +33,7 @@ public:
     void saveStep();
 
     bool isOpen() const { return lesson_.has_value(); }
+    QString title() const { return lesson_ ? lesson_->title : QString(); }
     int stepIndex() const { return index_; }
     int stepCount() const { return lesson_ ? count(lesson_->steps) : 0; }
     /// Final only once the runs rest and the latest weights have been judged.
@@ -41,11 +42,14 @@ public:
 
 signals:
     void started();
-    void failed(const QString& message);
 
 private:
-    void enter(int index);
+    /// `step` counts from the end if it is negative.
+    void load(const QString& path, int step);
+    void enter(const Lesson& lesson, int index);
+    void showList();
     void showStep();
+    void judgeSoon();
     void judgeClaim();
     void showVerdict();
 
@@ -62,6 +66,7 @@ private:
     ClaimState state_ = ClaimState::None;
     QString evidence_;
     QTimer judgeTimer_;
+    std::stop_source stopJudging_;
 
     QListWidget* list_;
     QWidget* page_;

@@ -1,5 +1,6 @@
 #include "ui/study/study_dialog.h"
 
+#include "core/base/errors.h"
 #include "core/study/study_table.h"
 #include "ui/figures/canvas.h"
 #include "ui/study/study_report.h"
@@ -87,16 +88,13 @@ StudyDialog::StudyDialog(Setup setup, const Theme& theme, QWidget* parent)
     for (QWidget* wide : std::initializer_list<QWidget*>{status_, table_, curves_})
         form->addRow(wide);
     connect(start_, &QPushButton::clicked, this, &StudyDialog::startOrStop);
-    connect(&timer_, &QTimer::timeout, this, &StudyDialog::poll);
-}
-
-StudyDialog::~StudyDialog() {
-    stop_.request_stop();
+    connect(&timer_, &QTimer::timeout, this,
+            [this] { progress_->setValue(static_cast<int>(std::lround(100 * job_->fraction()))); });
 }
 
 void StudyDialog::reject() {
-    if (running_.valid())
-        stop_.request_stop();
+    if (timer_.isActive())
+        job_->cancel();
     else
         QDialog::reject();
 }
@@ -114,36 +112,38 @@ StudyPlan StudyDialog::plan() const {
 }
 
 void StudyDialog::startOrStop() {
-    if (running_.valid()) {
-        stop_.request_stop();
+    if (timer_.isActive()) {
+        job_->cancel();
         return;
     }
-    stop_ = {};
-    fraction_ = 0;
     runningFolder_ = folder_->text().toStdString();
-    running_ = std::async(std::launch::async, [this, chosen = plan(), stop = stop_.get_token()] {
-        requireStudyFolder(runningFolder_);
-        return runStudy(chosen, runningFolder_, 0, stop,
-                        [this](double fraction, int /*done*/, int /*total*/) { fraction_ = fraction; });
-    });
+    try {
+        job_.emplace([this, chosen = plan()](const Progress& progress) {
+            requireStudyFolder(runningFolder_);
+            results_ = runStudy(chosen, runningFolder_, progress.stop(),
+                                [&](double fraction, int /*done*/, int /*total*/) { progress.tell(fraction); });
+        });
+    } catch (const JobError& error) {
+        status_->setText(text(error.what()));
+        return;
+    }
+    connect(&*job_, &Job::finished, this, &StudyDialog::conclude);
     start_->setText(tr("Stop"));
     status_->setText(tr("Training…"));
     timer_.start(50);
 }
 
-void StudyDialog::poll() {
-    progress_->setValue(static_cast<int>(std::lround(100 * fraction_)));
-    if (running_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-        return;
+void StudyDialog::conclude() {
     timer_.stop();
     start_->setText(tr("Start"));
     try {
-        if (const std::optional<StudyResults> results = running_.get())
-            showResults(*results);
+        job_->conclude();
+        if (results_)
+            showResults(*results_);
         else
-            status_->setText(tr("Stopped. The finished runs are kept, and Start goes on from them."));
+            status_->setText(tr("Stopped. The runs so far are kept, and Start goes on from them."));
     } catch (const std::exception& error) {
-        status_->setText(QString::fromUtf8(error.what()));
+        status_->setText(text(explain(error)));
     }
 }
 

@@ -3,12 +3,10 @@
 #include "core/study/study.h"
 #include "ui/document/setup.h"
 #include "ui/figures/theme.h"
+#include "ui/jobs/job.h"
 
 #include <QDialog>
 #include <QTimer>
-
-#include <atomic>
-#include <future>
 
 class QCheckBox;
 class QComboBox;
@@ -29,7 +27,6 @@ class StudyDialog : public QDialog {
 
 public:
     StudyDialog(Setup setup, const Theme& theme, QWidget* parent);
-    ~StudyDialog() override;
 
     /// While a study runs this only stops it, so that the dialog can say where its runs are.
     void reject() override;
@@ -37,7 +34,7 @@ public:
 private:
     StudyPlan plan() const;
     void startOrStop();
-    void poll();
+    void conclude();
     void showResults(const StudyResults& results);
 
     Setup setup_;
@@ -55,9 +52,8 @@ private:
     Canvas* curves_;
     QTimer timer_;
     Path runningFolder_;
-    std::stop_source stop_;
-    std::atomic<double> fraction_ = 0;
-    std::future<std::optional<StudyResults>> running_;
+    std::optional<StudyResults> results_;
+    std::optional<Job> job_;
 };
 
 } // namespace odescope

@@ -10,6 +10,15 @@
 namespace odescope {
 namespace {
 
+struct TableFile {
+    std::string_view name;
+    std::string (*text)(const StudyResults&);
+};
+
+constexpr std::array<TableFile, 3> tableFiles{
+    {{"table.csv", studyCsv}, {"table.md", studyMarkdown}, {"table.tex", studyLatex}}};
+constexpr std::array<std::string_view, 4> curveFiles{"curves.png", "curves.svg", "curves.pdf", "curves.csv"};
+
 Panel curves(const StudyResults& results, const Theme& theme, const QString& name, double Score::*value) {
     Panel panel{.xName = Sketch::tr("step"), .yName = name};
     panel.logarithmic = value == &Score::loss && std::ranges::none_of(results, [](const StudyVariant& v) {
@@ -64,25 +73,26 @@ Figure studyFigure(const StudyResults& results, const Theme& theme) {
 }
 
 void requireStudyFolder(const Path& folder) {
-    constexpr std::array names{"table.csv",  "table.md",   "table.tex", "curves.png",
-                               "curves.svg", "curves.pdf", "curves.csv"};
+    std::vector<std::string_view> names(curveFiles.begin(), curveFiles.end());
+    for (const TableFile& table : tableFiles)
+        names.insert(names.end() - curveFiles.size(), table.name);
     std::error_code ignored;
-    const auto exists = [&](const char* name) { return std::filesystem::exists(folder / name, ignored); };
-    if (const auto* const taken = std::ranges::find_if(names, exists); taken != names.end() && !exists("runs"))
+    const auto exists = [&](std::string_view name) { return std::filesystem::exists(folder / name, ignored); };
+    if (const auto taken = std::ranges::find_if(names, exists); taken != names.end() && !exists("runs"))
         throw InputError("The study would replace {}. Choose another folder.", (folder / *taken).string());
+    requireWritableFolder(folder, names);
 }
 
 void writeStudyReport(const Path& folder, const StudyResults& results) {
-    writeAtomically(folder / "table.csv", studyCsv(results));
-    writeAtomically(folder / "table.md", studyMarkdown(results));
-    writeAtomically(folder / "table.tex", studyLatex(results));
+    for (const TableFile& table : tableFiles)
+        writeAtomically(folder / table.name, table.text(results));
     const QSize size(1000, 340);
     Sheet sheet(size, {QRect({}, size)});
     sheet.setFigure(0, studyFigure(results, {}));
-    for (const std::string extension : {".png", ".svg", ".pdf", ".csv"})
+    for (const std::string_view name : curveFiles)
         writeAtomically(
-            folder / ("curves" + extension),
-            sheet.file(extension, 192, Sketch::tr("The settings of each run are in its model under runs/.")));
+            folder / name,
+            sheet.file(extensionOf(name), 192, Sketch::tr("The settings of each run are in its model under runs/.")));
 }
 
 } // namespace odescope

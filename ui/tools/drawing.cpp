@@ -151,8 +151,4 @@ Setup Stroke::reach(const Setup& setup, Point to, Point radius) {
     return left.size() == old.size() ? setup : withDrawing(setup, std::move(left));
 }
 
-Setup cleared(const Setup& setup) {
-    return setup.dataset->size() == 0 ? setup : withDrawing(setup, setup.dataset->pick({}));
-}
-
 } // namespace odescope

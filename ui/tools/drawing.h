@@ -38,7 +38,4 @@ private:
     Polyline trail_;
 };
 
-/// Without its rows, but with its columns and classes.
-Setup cleared(const Setup& setup);
-
 } // namespace odescope

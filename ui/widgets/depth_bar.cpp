@@ -50,6 +50,8 @@ DepthBar::DepthBar(Session& session)
     });
     connect(&session.document, &Document::depthChanged, this, &DepthBar::refresh);
     connect(&session.document, &Document::progressed, this, &DepthBar::measureExtent);
+    // A slow solve of a model that is gone must not go on.
+    connect(&session.document, &Document::acted, this, [this] { stop_.request_stop(); });
     connect(&session, &Session::themeChanged, this, &DepthBar::refresh);
     refresh();
 }
@@ -74,8 +76,8 @@ void DepthBar::measureExtent() {
     const Document& document = session_.document;
     const Stage stage = document.stage({}, false);
     const Subject subject = *std::ranges::find(stage.subjects, document.runs().selected().colour, &Subject::colour);
-    session_.studio.submit(
-        [self = QPointer(this), subject](Composer& composer, const std::stop_token& stop) -> Studio::Delivery {
+    stop_ = session_.figures.submit(
+        [self = QPointer(this), subject](Composer& composer, const std::stop_token& stop) -> FigureQueue::Delivery {
             return [self, extent = composer.surveyOf(subject, stop).extent()] {
                 if (self)
                     self->extent_ = extent;

@@ -4,6 +4,8 @@
 #include <QFrame>
 #include <QTimer>
 
+#include <stop_token>
+
 class QLabel;
 class QSlider;
 class QToolButton;
@@ -29,6 +31,7 @@ private:
     QToolButton* play_;
     QSlider* slider_;
     QLabel* value_;
+    std::stop_source stop_;
     QTimer frames_;
     QElapsedTimer clock_;
     double startDepth_ = 0;

@@ -2,18 +2,19 @@
 
 #include "core/base/errors.h"
 #include "core/export/model_export.h"
-#include "core/io/experiment_file.h"
 #include "core/io/table_columns.h"
+#include "ui/document/arrangement_text.h"
+#include "ui/document/document.h"
+#include "ui/document/opening.h"
+#include "ui/figures/figure.h"
+#include "ui/jobs/job_dialog.h"
 #include "ui/lessons/lesson.h"
 #include "ui/widgets/import_dialog.h"
-#include "ui/widgets/pane_area.h"
-#include "ui/widgets/session.h"
-
-#include <fmt/format.h>
 
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPushButton>
 #include <QSettings>
 #include <QTextDocument>
 
@@ -24,20 +25,42 @@ constexpr int mostRecent = 8;
 const QString recentKey = QStringLiteral("recentFiles");
 const QString folderKey = QStringLiteral("folder");
 
+/// A job whose result is not used if it was cancelled, however late.
+void load(const QString& name, const Job::Work& work) {
+    runJob(FileActions::tr("Opening %1…").arg(QFileInfo(name).fileName()), [&](const Progress& progress) {
+        work(progress);
+        progress.check();
+    });
+}
+
+FileOrigin originOf(const QString& name) {
+    const Path path = QFileInfo(name).absoluteFilePath().toStdString();
+    return {path, stampOf(path)};
+}
+
+QString asText(const QString& words) {
+    return Qt::convertFromPlainText(words, Qt::WhiteSpaceNormal);
+}
+
 } // namespace
 
-FileActions::FileActions(Session& session, PaneArea& panes, QWidget* window)
-    : QObject(window), session_(session), panes_(panes), window_(window) {}
+FileActions::FileActions(Document& document, QWidget* window) : QObject(window), document_(document), window_(window) {}
 
 bool FileActions::attempt(const std::function<void()>& action) {
     try {
         emit began();
         action();
         return true;
+    } catch (const Cancelled&) {
+        return false;
     } catch (const std::exception& error) {
-        emit failed(QString::fromUtf8(error.what()));
+        emit failed(text(explain(error)));
         return false;
     }
+}
+
+QString FileActions::workspacePath() const {
+    return document_.file() ? text(document_.file()->path.string()) : QString();
 }
 
 void FileActions::remember(const QString& path) {
@@ -79,148 +102,185 @@ void FileActions::chooseAndOpenFolder() {
 void FileActions::open(const QString& name) {
     const Path path = name.toStdString();
     const bool opened = attempt([&] {
-        if (isLessonFile(path)) {
+        bool isLesson = false;
+        load(name, [&](const Progress& /*progress*/) { isLesson = isLessonFile(path); });
+        if (isLesson)
             emit lessonChosen(name);
-        } else if (extensionOf(path) != ".odescope") {
-            openSourceNamed(path.string());
-        } else {
-            Workspace stored = readWorkspace(path);
-            if (!mayDiscard())
-                return;
-            // The answer may have been to save to this very file.
-            if (QFileInfo(workspacePath_) == QFileInfo(name))
-                stored = readWorkspace(path);
-            workspacePath_ = name;
-            restore(stored);
-        }
+        else if (extensionOf(path) == ".odescope")
+            openWorkspace(name, false);
+        else
+            openSourceNamed(name);
     });
     if (opened)
         remember(name);
 }
 
-void FileActions::openSourceNamed(const std::string& name) {
-    Document& document = session_.document;
-    Source source = openSource(name);
+bool FileActions::recover(const QString& path) {
+    bool opened = false;
+    attempt([&] { opened = openWorkspace(path, true); });
+    return opened;
+}
+
+bool FileActions::openWorkspace(const QString& name, bool recovered) {
+    FileOrigin origin;
+    Workspace stored;
+    Arrangement panes;
+    const auto read = [&](const Progress& progress) {
+        // Taken first, so that a change while it is read counts as one.
+        origin = originOf(name);
+        stored = readWorkspace(name.toStdString(), progress);
+        panes = parseArrangement(stored.views, name.toStdString());
+    };
+    load(name, read);
+    document_.leaveLesson();
+    if (!mayDiscard())
+        return false;
+    // The answer may have been to save to this very file.
+    if (stampOf(origin.path) != origin.stamp)
+        load(name, read);
+    document_.restore(stored, panes, recovered ? stored.origin : origin, !recovered);
+    return true;
+}
+
+void FileActions::openSourceNamed(const QString& name) {
+    const Setup present = document_.setup();
+    Source source;
+    Opened opened;
+    load(name, [&](const Progress& progress) {
+        source = openSource(name.toStdString());
+        if (!source.choosesDecay)
+            opened = openRun(name.toStdString(), source, present, progress);
+    });
     if (source.choosesDecay) {
-        // The strategy and solver stay as the user has chosen them.
-        const Experiment chosen = suitedTo(false, document.experiment());
-        source.experiment.solver = chosen.solver;
-        ImportDialog dialog(Table::read(name), source, window_);
+        ImportDialog dialog(source, window_);
         if (dialog.exec() != QDialog::Accepted)
             return;
-        source = dialog.source();
-        source.experiment.model = chosen.model;
-        source.experiment.model.output = {};
-        source.experiment = fitted(source.experiment, std::make_shared<Dataset>(dialog.dataset())).experiment;
-        document.open(source, dialog.dataset());
-        return;
+        load(name, [&](const Progress& /*progress*/) {
+            opened = openRun(dialog.source(), dialog.takeDataset(), present.experiment);
+        });
     }
-    if (!source.model) {
-        Import data = loadData(source);
-        const bool images = data.dataset.images != nullptr;
-        document.open(source, std::move(data.dataset));
-        // The first note only says what the pictures show.
-        if (images && data.notes.size() > 1)
-            emit noted(QString::fromStdString(fmt::to_string(fmt::join(data.notes, " "))));
-        return;
-    }
-
-    // A model holds no rows. If its own data is gone, the open data will do when it has the same columns.
-    const DataSettings& data = source.experiment.data;
-    const Dataset& present = *document.setup().dataset;
-    Dataset dataset = emptyDataFor(*source.model);
-    QString lack;
-    try {
-        if (data.generator != Generator::None || !data.file.empty())
-            dataset = loadData(source).dataset;
-        else if (present.names == dataset.names &&
-                 document.experiment().model.imageSize == source.experiment.model.imageSize)
-            dataset = present;
-    } catch (const InputError& error) {
-        lack = tr("The model is open, but without its data. %1").arg(QString::fromUtf8(error.what()));
-    }
-    document.open(source, dataset);
-    if (!lack.isEmpty())
-        emit failed(lack);
+    document_.open(std::move(opened.start), opened.inherited);
+    if (!opened.note.isEmpty())
+        emit noted(opened.note);
+    if (!opened.lack.isEmpty())
+        emit failed(opened.lack);
 }
 
-Workspace FileActions::workspace() const {
-    Workspace whole = session_.document.workspace();
-    whole.arrangement = panes_.arrangement();
-    return whole;
+QString FileActions::chooseFile(const QString& title, const QString& suggestion, const QStringList& filters) {
+    QFileDialog dialog(window_, title, QSettings().value(folderKey).toString());
+    const auto followFilter = [&](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section(u'.', -1).chopped(1));
+    };
+    connect(&dialog, &QFileDialog::filterSelected, &dialog, followFilter);
+    followFilter(filters.front());
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    dialog.selectFile(suggestion);
+    if (dialog.exec() != QDialog::Accepted)
+        return {};
+    QString path = dialog.selectedFiles().front();
+    QSettings().setValue(folderKey, QFileInfo(path).absolutePath());
+    return path;
 }
 
-void FileActions::restore(const Workspace& workspace) {
-    session_.document.restore(workspace);
-    panes_.arrange(workspace.arrangement);
+bool FileActions::write(const QString& path, const std::function<void(const Path&, const Progress&)>& writer) {
+    return !path.isEmpty() && attempt([&] {
+        runJob(tr("Saving %1…").arg(QFileInfo(path).fileName()),
+               [&](const Progress& progress) { writer(path.toStdString(), progress); });
+    });
 }
 
-bool FileActions::recover(const QString& path) {
-    return mayDiscard() && attempt([&] {
-               restore(readWorkspace(path.toStdString()));
-               workspacePath_.clear();
-               session_.document.undoStack().resetClean();
-           });
+QString FileActions::chooseWorkspaceFile() {
+    const QString present = workspacePath();
+    const QString suggestion =
+        !present.isEmpty() ? text(unusedBeside(present.toStdString(), ".odescope").string()) : tr("untitled");
+    return chooseFile(tr("Save workspace"), suggestion, {tr("Workspaces (*.odescope)")});
 }
 
-bool FileActions::save(QString path, const QString& title, const QString& suggestion, const QStringList& filters,
-                       const std::function<void(const Path&)>& write) {
-    if (path.isEmpty()) {
-        QFileDialog dialog(window_, title, QSettings().value(folderKey).toString());
-        const auto followFilter = [&](const QString& filter) {
-            dialog.setDefaultSuffix(filter.section(u'.', -1).chopped(1));
-        };
-        connect(&dialog, &QFileDialog::filterSelected, &dialog, followFilter);
-        followFilter(filters.front());
-        dialog.setAcceptMode(QFileDialog::AcceptSave);
-        dialog.setNameFilters(filters);
-        dialog.selectFile(suggestion);
-        if (dialog.exec() != QDialog::Accepted)
-            return false;
-        path = dialog.selectedFiles().front();
-        QSettings().setValue(folderKey, QFileInfo(path).absolutePath());
-    }
-    return attempt([&] { write(path.toStdString()); });
+QString FileActions::resolveConflict(const QString& path) {
+    QMessageBox box(QMessageBox::Warning, tr("The file has changed"),
+                    asText(tr("%1 was changed by another window or program since you opened or saved it. Overwriting "
+                              "it would lose those changes.")
+                               .arg(QFileInfo(path).fileName())),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+    box.button(QMessageBox::Save)->setText(tr("Save &as…"));
+    box.button(QMessageBox::Discard)->setText(tr("&Overwrite"));
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    return answer == QMessageBox::Save ? chooseWorkspaceFile() : answer == QMessageBox::Discard ? path : QString();
 }
 
 bool FileActions::saveWorkspace(QString path) {
-    return save(std::move(path), tr("Save workspace"), tr("untitled"), {tr("Workspaces (*.odescope)")},
-                [&](const Path& chosen) {
-                    writeWorkspace(chosen, workspace());
-                    workspacePath_ = QString::fromStdString(chosen.string());
-                    remember(workspacePath_);
-                    session_.document.markSaved();
-                });
+    if (path.isEmpty()) {
+        path = chooseWorkspaceFile();
+    } else if (const std::optional<FileOrigin>& own = document_.file();
+               own && QFileInfo(path) == QFileInfo(workspacePath())) {
+        if (const std::optional<FileStamp> now = stampOf(own->path); now && now != own->stamp)
+            path = resolveConflict(path);
+    }
+    const Work& work = document_.shownWork();
+    const Version version = work.version();
+    const Workspace workspace = work.workspace();
+    if (!write(path, [&](const Path& file, const Progress& progress) { writeWorkspace(file, workspace, progress); }))
+        return false;
+    remember(path);
+    document_.markSaved(version, originOf(path));
+    return true;
 }
 
 bool FileActions::saveModel(QString path) {
-    const SharedSnapshot snapshot = session_.document.snapshot();
-    return save(
-        std::move(path), tr("Save the model of step %1").arg(snapshot->step()), tr("model"),
-        {tr("Odescope model (*.safetensors)"), tr("ONNX (*.onnx)"), tr("PyTorch module, with its weights (*.py)")},
-        [&](const Path& chosen) { exportModel(chosen, snapshot->model); });
+    const SharedSnapshot snapshot = document_.snapshot();
+    if (path.isEmpty())
+        path = chooseFile(
+            tr("Save the model of step %1").arg(snapshot->step()), tr("model"),
+            {tr("Odescope model (*.safetensors)"), tr("ONNX (*.onnx)"), tr("PyTorch module, with its weights (*.py)")});
+    return write(path, [&](const Path& file, const Progress& /*progress*/) {
+        exportModel(file, snapshot->model, TrainingMark{snapshot->step(), snapshot->batch.loss});
+    });
 }
 
 bool FileActions::exportData(QString path) {
-    return save(std::move(path), tr("Export data"), tr("data"), {tr("Tables (*.csv)")},
-                [&](const Path& chosen) { writeAtomically(chosen, datasetCsv(*session_.document.setup().dataset)); });
+    if (path.isEmpty())
+        path = chooseFile(tr("Export data"), tr("data"), {tr("Tables (*.csv)")});
+    return write(path, [dataset = document_.setup().dataset](const Path& file, const Progress& progress) {
+        writeAtomically(file, datasetCsv(*dataset, progress.part(0, 0.8)), progress.part(0.8, 1));
+    });
 }
 
 bool FileActions::exportExperiment(QString path) {
-    return save(std::move(path), tr("Export experiment"), tr("experiment"), {tr("Experiments (*.json)")},
-                [&](const Path& chosen) { odescope::exportExperiment(chosen, session_.document.setup()); });
+    if (path.isEmpty())
+        path = chooseFile(tr("Export experiment"), tr("experiment"), {tr("Experiments (*.json)")});
+    return write(path, [setup = document_.setup()](const Path& file, const Progress& progress) {
+        odescope::exportExperiment(file, setup, progress);
+    });
 }
 
 bool FileActions::mayDiscard() {
-    if (!session_.document.modified())
+    if (!document_.modified())
         return true;
-    const QString question = workspacePath_.isEmpty()
-                                 ? tr("Save the data, settings and runs as a workspace?")
-                                 : tr("Save the changes to %1?").arg(QFileInfo(workspacePath_).fileName());
+    const QString path = workspacePath();
+    const QString question = !path.isEmpty()        ? tr("Save the changes to %1?").arg(QFileInfo(path).fileName())
+                             : document_.inLesson() ? tr("Save what you did in this step of the lesson as a workspace?")
+                                                    : tr("Save the data, settings and runs as a workspace?");
     const auto answer =
-        QMessageBox::question(window_, tr("Unsaved work"), Qt::convertFromPlainText(question, Qt::WhiteSpaceNormal),
+        QMessageBox::question(window_, tr("Unsaved work"), asText(question),
                               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && saveWorkspace(workspacePath_));
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && saveWorkspace(path));
+}
+
+bool FileActions::mayClose() {
+    if (const int steps = document_.unsavedLessonDrawings();
+        steps > 0 &&
+        QMessageBox::question(window_, tr("Unsaved work"),
+                              tr("Your drawings in %n step(s) of the lessons are not saved. To keep one, go to its "
+                                 "step and save it as a workspace.",
+                                 nullptr, steps),
+                              QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Discard)
+        return false;
+    if (document_.inLesson() && !mayDiscard())
+        return false;
+    document_.leaveLesson();
+    return mayDiscard();
 }
 
 } // namespace odescope

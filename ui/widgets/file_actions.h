@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/document/workspace.h"
+#include "core/io/files.h"
 
 #include <QObject>
 
@@ -9,37 +9,41 @@ class QWidget;
 
 namespace odescope {
 
-class PaneArea;
-class Session;
+class Document;
 
-/// Opening and saving. A file that cannot be used is reported by failed(), and the open work stays as it was.
+/// Opening and saving, each as a job that can be cancelled. A file that cannot be used is reported by failed(), and the
+/// open work stays as it was.
 class FileActions : public QObject {
     Q_OBJECT
 
 public:
-    FileActions(Session& session, PaneArea& panes, QWidget* window);
+    FileActions(Document& document, QWidget* window);
 
     /// A preset, experiment, table, model, workspace or lesson.
     void open(const QString& name);
     void chooseAndOpen(const QString& title, const QString& filter);
     void chooseAndOpenFolder();
     void fillRecentMenu(QMenu& menu);
+    /// Opens the copy that a crash left behind, as unsaved changes to the file that it came from.
+    bool recover(const QString& path);
 
     /// Each writes the file, or asks for one if the path is empty. False if nothing was written.
     bool saveWorkspace(QString path);
     bool saveModel(QString path = {});
     bool exportData(QString path = {});
     bool exportExperiment(QString path = {});
-    /// Runs `write` on a file that the user chooses; each filter names its extension as in "Tables (*.csv)".
-    bool save(QString path, const QString& title, const QString& suggestion, const QStringList& filters,
-              const std::function<void(const Path&)>& write);
 
-    /// Offers to save unsaved work; false if the user would rather keep it open.
-    bool mayDiscard();
-    Workspace workspace() const;
-    /// Opens the copy that a crash left behind, as unsaved work.
-    bool recover(const QString& path);
-    const QString& workspacePath() const { return workspacePath_; }
+    /// Asks for a file to write; each filter names its extension as in "Tables (*.csv)". Empty if there is none.
+    QString chooseFile(const QString& title, const QString& suggestion, const QStringList& filters);
+    /// Runs `writer` as a job, unless the path is empty. False if nothing was written.
+    bool write(const QString& path, const std::function<void(const Path&, const Progress&)>& writer);
+    /// Reports what the action throws. False if it threw.
+    bool attempt(const std::function<void()>& action);
+
+    /// Offers to save all unsaved work, that in lessons too; false if the user would rather keep it open.
+    bool mayClose();
+    /// The file of the shown work; empty if it has none.
+    QString workspacePath() const;
 
 signals:
     void failed(const QString& message);
@@ -51,15 +55,18 @@ signals:
     void lessonChosen(const QString& path);
 
 private:
-    bool attempt(const std::function<void()>& action);
-    void openSourceNamed(const std::string& name);
-    void restore(const Workspace& workspace);
+    /// False if the user kept the open work. Throws if the file cannot be used.
+    bool openWorkspace(const QString& name, bool recovered);
+    void openSourceNamed(const QString& name);
+    /// Offers to save the shown work.
+    bool mayDiscard();
+    /// Where to save work whose file another program has changed: there all the same, elsewhere, or nowhere.
+    QString resolveConflict(const QString& path);
+    QString chooseWorkspaceFile();
     void remember(const QString& path);
 
-    Session& session_;
-    PaneArea& panes_;
+    Document& document_;
     QWidget* window_;
-    QString workspacePath_;
 };
 
 } // namespace odescope

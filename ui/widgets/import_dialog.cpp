@@ -3,105 +3,146 @@
 #include "core/base/errors.h"
 #include "core/config/setting.h"
 #include "core/io/table_columns.h"
+#include "core/model/architecture.h"
 #include "ui/figures/figure.h"
+#include "ui/jobs/job_dialog.h"
 #include "ui/widgets/style.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QFileInfo>
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QTableWidget>
 
+#include <set>
+
 namespace odescope {
 namespace {
 
 constexpr int previewRows = 30;
+/// Up to this size every change checks all cells, as it takes no time. A larger table is checked again on Open.
+constexpr std::int64_t fewCells = 200'000;
 
 } // namespace
 
-ImportDialog::ImportDialog(Table table, Source source, QWidget* parent)
-    : QDialog(parent), table_(std::move(table)), source_(std::move(source)), task_(new QComboBox),
-      summary_(plainLabel()) {
+ImportDialog::ImportDialog(Source source, QWidget* parent)
+    : QDialog(parent), source_(std::move(source)), task_(new QComboBox), summary_(plainLabel()) {
+    const std::string& file = source_.experiment.data.file;
+    runJob(tr("Opening %1…").arg(QFileInfo(text(file)).fileName()), [&](const Progress& progress) {
+        importer_.emplace(table_.emplace(Table::read(file, progress.part(0, 0.6))));
+        judge(true, progress.part(0.6, 1));
+    });
     setWindowTitle(tr("Open table"));
     resize(780, 500);
-    auto* const preview = new QTableWidget(1 + std::min(table_.rows(), previewRows), table_.columns());
+    auto* const preview = new QTableWidget(1 + std::min(table_->rows(), previewRows), table_->columns());
     preview->setAccessibleName(tr("The table's first rows"));
     preview->setEditTriggers(QAbstractItemView::NoEditTriggers);
     preview->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
     for (int row = 1; row < preview->rowCount(); ++row)
         preview->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
-    for (int column = 0; column < table_.columns(); ++column) {
-        preview->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_.names()[column])));
+    for (int column = 0; column < table_->columns(); ++column) {
+        preview->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
         auto* const role = roles_.emplace_back(new QComboBox);
         role->addItems({tr("Input"), tr("Target"), tr("Unused")});
         role->setAccessibleName(tr("Use of column %1").arg(column + 1));
         connect(role, &QComboBox::activated, this, &ImportDialog::readRoles);
         preview->setCellWidget(0, column, role);
         for (int row = 1; row < preview->rowCount(); ++row)
-            preview->setItem(row, column, new QTableWidgetItem(text(table_.cell(row - 1, column).substr(0, 200))));
+            preview->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
     }
     const Setting& task = settingFor("task");
     for (const Choice& choice : task.choices)
         task_->addItem(text(choice.label));
     connect(task_, &QComboBox::activated, this, [this](int index) {
         source_.experiment.task = static_cast<Task>(index);
-        if (import())
+        reconsider(false);
+        if (usable_)
             showRoles();
     });
 
     summary_->setWordWrap(true);
     auto* const buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
     accept_ = buttons->button(QDialogButtonBox::Open);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* const layout = new QFormLayout(this);
     layout->addRow(preview);
     layout->addRow(tr("Task"), task_);
     layout->addRow(summary_);
     layout->addRow(buttons);
-    if (import())
-        showRoles();
+    showVerdict();
+    showRoles();
     accept_->setFocus();
 }
 
-bool ImportDialog::import() {
-    QStringList lines;
+void ImportDialog::judge(bool withRows, const Progress& progress) {
+    usable_ = hasRows_ = false;
+    verdict_.clear();
     try {
-        import_ = importTable(table_, source_.experiment);
-        const Experiment experiment = createModel(source_.experiment, import_.dataset).experiment;
-        for (const std::string& note : import_.notes)
-            lines << text(note);
-        lines << tr("The task is %1.").arg(text(choiceName(experiment, "task")));
-        accept_->setEnabled(true);
+        import_ = importer_->plan(source_.experiment, progress);
+        const Experiment experiment = fittedTo(import_.dataset, source_.experiment);
+        const Architecture meaningful(experiment);
+        if (withRows || std::int64_t{table_->rows()} * table_->columns() <= fewCells) {
+            import_ = importer_->read(source_.experiment, progress);
+            hasRows_ = true;
+        }
+        verdict_ = import_.notes;
+        verdict_.push_back(tr("The task is %1.").arg(text(choiceName(experiment, "task"))).toStdString());
+        usable_ = true;
     } catch (const InputError& error) {
-        lines << QString::fromUtf8(error.what());
-        accept_->setEnabled(false);
+        verdict_ = {error.what()};
     }
+}
+
+void ImportDialog::reconsider(bool withRows) {
+    try {
+        runJob(tr("Reading the columns…"), [&](const Progress& progress) { judge(withRows, progress); });
+        showVerdict();
+    } catch (const std::exception& error) {
+        summary_->setText(text(explain(error)));
+        accept_->setEnabled(true);
+    }
+}
+
+void ImportDialog::showVerdict() {
+    QStringList lines;
+    for (const std::string& line : verdict_)
+        lines << text(line);
     summary_->setText(lines.mid(std::max<qsizetype>(0, lines.size() - 6)).join(u'\n'));
-    return accept_->isEnabled();
+    accept_->setEnabled(usable_);
+}
+
+void ImportDialog::accept() {
+    if (!hasRows_)
+        reconsider(true);
+    if (usable_)
+        QDialog::accept();
 }
 
 void ImportDialog::showRoles() {
     const ColumnNames& names = import_.dataset.names;
-    for (int column = 0; column < table_.columns(); ++column) {
-        const std::string& name = table_.names()[column];
-        const auto comesFromColumn = [&](const std::string& input) {
-            return input == name || input.starts_with(indicatorName(name, ""));
-        };
-        roles_[column]->setCurrentIndex(std::ranges::count(names.targets, name) > 0          ? Target
-                                        : std::ranges::any_of(names.inputs, comesFromColumn) ? Input
-                                                                                             : Unused);
+    const std::set<std::string> inputs(names.inputs.begin(), names.inputs.end());
+    for (int column = 0; column < table_->columns() && !inputs.empty(); ++column) {
+        const std::string& name = table_->names()[column];
+        const std::string prefix = indicatorName(name, "");
+        const auto indicator = inputs.lower_bound(prefix);
+        const bool isInput = inputs.contains(name) || (indicator != inputs.end() && indicator->starts_with(prefix));
+        roles_[column]->setCurrentIndex(std::ranges::count(names.targets, name) > 0 ? Target
+                                        : isInput                                   ? Input
+                                                                                    : Unused);
     }
 }
 
 void ImportDialog::readRoles() {
     DataSettings& data = source_.experiment.data;
     data.inputs = data.target = {};
-    for (int column = 0; column < table_.columns(); ++column)
+    for (int column = 0; column < table_->columns(); ++column)
         if (roles_[column]->currentIndex() != Unused)
-            (roles_[column]->currentIndex() == Input ? data.inputs : data.target).push_back(table_.names()[column]);
-    if (import() && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
+            (roles_[column]->currentIndex() == Input ? data.inputs : data.target).push_back(table_->names()[column]);
+    reconsider(false);
+    if (usable_ && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
         summary_->setText(tr("Choose at least one input, and a target unless the task is density or tracking."));
         accept_->setEnabled(false);
     }

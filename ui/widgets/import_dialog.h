@@ -16,21 +16,32 @@ class ImportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ImportDialog(Table table, Source source, QWidget* parent);
+    /// Reads the source's table as a job. Throws InputError if it is none, or Cancelled.
+    ImportDialog(Source source, QWidget* parent);
 
     const Source& source() const { return source_; }
-    const Dataset& dataset() const { return import_.dataset; }
+    /// After the dialog was accepted.
+    Dataset takeDataset() { return std::move(import_.dataset); }
+    /// Reads the rows if that is still to do, and stays open if one is at fault.
+    void accept() override;
 
 private:
     enum Role { Input, Target, Unused };
 
     void readRoles();
     void showRoles();
-    bool import();
+    /// Applies the present choices. It throws only Cancelled, and may run in a job.
+    void judge(bool withRows, const Progress& progress);
+    void reconsider(bool withRows);
+    void showVerdict();
 
-    Table table_;
+    std::optional<Table> table_;
+    std::optional<TableImporter> importer_;
     Source source_;
     Import import_;
+    bool hasRows_ = false;
+    Names verdict_;
+    bool usable_ = false;
     QComboBox* task_;
     std::vector<QComboBox*> roles_;
     QLabel* summary_;

@@ -18,6 +18,9 @@ constexpr double fineDetail = 16;
 /// A draft that takes longer makes the next one coarser.
 constexpr int draftBudgetMs = 9;
 constexpr double leastDetail = 0.4;
+/// An order that takes longer shows that the pane is busy.
+constexpr qint64 slowMs = 200;
+constexpr qint64 longestPatienceMs = 1000;
 
 } // namespace
 
@@ -29,16 +32,23 @@ LiveFigure::LiveFigure(Session& session, ViewOptions options, QWidget* parent)
     timer_.setSingleShot(true);
     timer_.setTimerType(Qt::PreciseTimer);
     connect(&timer_, &QTimer::timeout, this, &LiveFigure::order);
+    watch_.setInterval(slowMs / 2);
+    connect(&watch_, &QTimer::timeout, this, &LiveFigure::watchOrder);
 
     Document& document = session.document;
     const auto* const pointer = new Pointer(*this, document, options_, session.tool);
     connect(pointer, &Pointer::optionsChanged, this, &LiveFigure::invalidate);
     connect(pointer, &Pointer::menuRequested, this, &LiveFigure::menuRequested);
     connect(&session, &Session::themeChanged, this, &LiveFigure::invalidate);
-    connect(&document, &Document::progressed, this, &LiveFigure::invalidate);
+    connect(&document, &Document::acted, this, &LiveFigure::outdate);
+    connect(&document, &Document::progressed, this, [this] {
+        if (std::exchange(viewedStep_, session_.document.viewedStep()) != viewedStep_)
+            ++wish_;
+        invalidate();
+    });
     connect(&document, &Document::probeChanged, this, [this] {
         if (options_.kind != ViewKind::Metrics)
-            invalidate();
+            outdate();
     });
     connect(&document, &Document::depthChanged, this, [this] {
         // Another depth needs no new solve, however dear the last picture was.
@@ -60,12 +70,39 @@ void LiveFigure::setOptions(const ViewOptions& options) {
         ++generation_;
         costMs_ = 0;
         stop_.request_stop();
+        ++wish_;
+        // The old picture must not stand under the new title.
+        setFigure({.theme = session_.theme()});
     }
     options_ = options;
     invalidate();
 }
 
 void LiveFigure::showEvent(QShowEvent* /*event*/) {
+    invalidate();
+}
+
+void LiveFigure::hideEvent(QHideEvent* /*event*/) {
+    timer_.stop();
+    abandonOrder();
+}
+
+void LiveFigure::abandonOrder() {
+    need_ = Need::Draft;
+    stop_.request_stop();
+}
+
+void LiveFigure::watchOrder() {
+    if (sinceOrder_.elapsed() < slowMs)
+        return;
+    setBusy(shownWish_ == wish_ ? Busy::Renewing : Busy::Outdated);
+    // Under a moving brush every order is outdated at once, so one that is about to end may.
+    if (orderedWish_ != wish_ && sinceOrder_.elapsed() > std::min(2 * costMs_, longestPatienceMs))
+        abandonOrder();
+}
+
+void LiveFigure::outdate() {
+    ++wish_;
     invalidate();
 }
 
@@ -88,8 +125,8 @@ void LiveFigure::schedule() {
         return;
     const bool training = session_.document.playing();
     qint64 interval = options_.kind == ViewKind::Metrics ? chartFrameMs : training ? trainingFrameMs : frameMs;
-    // A slow view refreshes less often, and leaves the studio to the others.
-    if (training && costMs_ > 2 * trainingFrameMs)
+    // A slow view refreshes less often, and leaves the cores to the others.
+    if (training && orderedWish_ == wish_ && costMs_ > 2 * trainingFrameMs)
         interval = 3 * costMs_;
     timer_.start(need_ == Need::Polish ? restMs
                                        : static_cast<int>(std::max<qint64>(0, interval - sinceOrder_.elapsed())));
@@ -106,13 +143,16 @@ void LiveFigure::order() {
     polishing_ = need_ == Need::Polish;
     need_ = Need::Nothing;
     busy_ = true;
+    orderedWish_ = wish_;
+    if (!polishing_)
+        watch_.start();
     sinceOrder_.start();
     Stage stage = document.stage(session_.theme(), options_.kind == ViewKind::Metrics);
     stage.detail = polishing_ ? fineDetail : draftDetail_;
     const int step = document.snapshot()->step();
-    stop_ = session_.studio.submit(
+    stop_ = session_.figures.submit(
         [self = QPointer(this), stage = std::move(stage), options = options_, size = panelSize(), framing = framing_,
-         step, generation = generation_](Composer& composer, const std::stop_token& stop) -> Studio::Delivery {
+         step, generation = generation_](Composer& composer, const std::stop_token& stop) -> FigureQueue::Delivery {
             QElapsedTimer clock;
             clock.start();
             Figure figure = composer.compose(stage, options, size, *framing, stop);
@@ -130,8 +170,11 @@ void LiveFigure::order() {
         [self = QPointer(this)](const QString& error) {
             if (!self)
                 return;
-            if (!error.isEmpty())
+            self->watch_.stop();
+            if (!error.isEmpty()) {
+                self->setBusy(Busy::No);
                 self->setFigure({.panels = {{.notice = error, .showsAxes = false}}, .theme = self->session_.theme()});
+            }
             self->busy_ = self->polishing_ = false;
             self->schedule();
         });
@@ -143,6 +186,8 @@ void LiveFigure::show(Figure figure, int step, QSizeF composedFor, bool moving) 
         if (need_ == Need::Draft && options_.windows.contains(panel.group) &&
             this->figure().panels.size() == figure.panels.size())
             panel.window = viewport(static_cast<int>(&panel - figure.panels.data())).window;
+    shownWish_ = orderedWish_;
+    setBusy(Busy::No);
     setFigure(std::move(figure));
     setCursors(session_.document.depth(), session_.document.viewedStep());
     shownStep_ = step;

@@ -14,7 +14,7 @@ namespace odescope {
 class Framing;
 class Session;
 
-/// A canvas that keeps up with the document. It has one job at a time in the studio and then takes the newest state:
+/// A canvas that keeps up with the document. It has one order at a time in the queue and then takes the newest state:
 /// quick drafts while things move, and a finer picture once they rest.
 class LiveFigure : public Canvas {
     Q_OBJECT
@@ -36,12 +36,17 @@ signals:
 
 protected:
     void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     enum class Need { Nothing, Polish, Draft };
 
+    /// The user has changed what is to be shown, as against training that has moved on.
+    void outdate();
     void invalidate();
+    void abandonOrder();
+    void watchOrder();
     void schedule();
     void order();
     void show(Figure figure, int step, QSizeF composedFor, bool moving);
@@ -55,11 +60,17 @@ private:
     bool polishing_ = false;
     std::stop_source stop_;
     int generation_ = 0;
+    /// Counts the calls of outdate(): so far, when the last order was given, and when that of the picture was.
+    int wish_ = 1;
+    int orderedWish_ = 0;
+    int shownWish_ = 0;
+    std::optional<int> viewedStep_;
     int shownStep_ = -1;
     qint64 costMs_ = 0;
     double draftDetail_ = 1;
     QElapsedTimer sinceOrder_;
     QTimer timer_;
+    QTimer watch_;
 };
 
 } // namespace odescope

@@ -1,6 +1,7 @@
 #include "ui/widgets/main_window.h"
 
 #include "core/base/errors.h"
+#include "ui/document/arrangement_text.h"
 #include "ui/figures/catalogue.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/widgets/banner.h"
@@ -25,6 +26,7 @@
 #include <QScrollArea>
 #include <QSettings>
 #include <QStackedWidget>
+#include <QToolButton>
 
 namespace odescope {
 namespace {
@@ -40,9 +42,9 @@ MainWindow::MainWindow() {
     panes_ = new PaneArea(session_);
     transport_ = new TransportBar(session_);
     banner_ = new Banner;
-    files_ = new FileActions(session_, *panes_, this);
+    files_ = new FileActions(session_.document, this);
     lesson_ = new LessonPanel(session_, *panes_, *files_);
-    recovery_ = std::make_unique<Recovery>(session_.document, [this] { return files_->workspace(); });
+    recovery_ = std::make_unique<Recovery>(session_.document);
     addFileMenu();
     addEditMenu();
     addRunMenu();
@@ -60,15 +62,20 @@ MainWindow::MainWindow() {
     connect(&session_.document, &Document::failed, this, complain);
     connect(files_, &FileActions::failed, this, complain);
     connect(files_, &FileActions::noted, banner_, &Banner::note);
-    connect(lesson_, &LessonPanel::failed, this, complain);
+    connect(recovery_.get(), &Recovery::failed, this, &MainWindow::warnOfRecovery);
     const auto clearComplaint = [this] {
-        if (!banner_->offers())
-            banner_->hide();
+        // That work is not being kept safe stays true, so it stays until it is dismissed.
+        if (!banner_->offers() && banner_->message() != recoveryWarning_)
+            banner_->say(banner_->isHidden() ? QString() : recoveryWarning_);
+        problem_.clear();
     };
     connect(files_, &FileActions::began, this, clearComplaint);
-    connect(&session_.document.undoStack(), &QUndoStack::indexChanged, this, clearComplaint);
+    connect(&session_.document, &Document::acted, this, clearComplaint);
     connect(files_, &FileActions::lessonChosen, lesson_, &LessonPanel::open);
-    connect(lesson_, &LessonPanel::started, this, [this] { actions_.lessons->setChecked(true); });
+    connect(lesson_, &LessonPanel::started, this, [this] {
+        actions_.lessons->setChecked(true);
+        refreshStatus();
+    });
     connect(panes_, &PaneArea::exportRequested, this,
             [this](const ViewOptions& options) { exportFigure({{options}}); });
     connect(&session_.document, &Document::progressed, this, &MainWindow::refreshStatus);
@@ -79,7 +86,7 @@ MainWindow::MainWindow() {
 
 MainWindow::~MainWindow() {
     // The widgets use the session, which as a member would go before them.
-    session_.document.undoStack().disconnect(this);
+
     recovery_.reset();
     delete centralWidget();
 }
@@ -108,6 +115,7 @@ void MainWindow::layOut() {
     sidePanel_->addWidget(lesson_);
     sidePanel_->setFixedWidth(sidePanelWidth);
     sidePanel_->hide();
+    leaveButton_ = transport_->addSwitch(actions_.leave);
     for (QAction* action : {actions_.runs, actions_.lessons}) {
         transport_->addSwitch(action);
         connect(action, &QAction::toggled, this, [this, action] { showSidePanel(action); });
@@ -165,8 +173,11 @@ void MainWindow::setPresenting(bool presenting) {
 
 void MainWindow::refreshStatus() {
     const Document& document = session_.document;
-    const QString name =
-        files_->workspacePath().isEmpty() ? tr("Untitled") : QFileInfo(files_->workspacePath()).fileName();
+    const QString name = document.file()       ? QFileInfo(files_->workspacePath()).fileName()
+                         : document.inLesson() ? tr("Lesson: %1").arg(lesson_->title())
+                                               : tr("Untitled");
+    actions_.leave->setEnabled(document.inLesson());
+    leaveButton_->setVisible(document.inLesson());
     setWindowTitle(tr("%1[*] – Odescope").arg(name));
     setWindowModified(document.modified());
 
@@ -179,8 +190,8 @@ void MainWindow::refreshStatus() {
     QString problem;
     for (const RunEntry* entry : active)
         if (!entry->status.problem.empty())
-            problem = (active.size() > 1 ? document.runs().nameOf(*entry) + QStringLiteral(": ") : QString()) +
-                      text(entry->status.problem);
+            problem =
+                (active.size() > 1 ? entry->name + QStringLiteral(": ") : QString()) + text(entry->status.problem);
     if (problem != problem_ && (!problem.isEmpty() || banner_->message() == problem_))
         banner_->say(problem);
     problem_ = problem;
@@ -192,7 +203,7 @@ void MainWindow::restoreLayout() {
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     try {
         if (const QString stored = settings.value(QStringLiteral("panes")).toString(); !stored.isEmpty())
-            panes_->arrange(parseArrangement(stored.toStdString()));
+            panes_->arrange(parseArrangement(stored.toStdString(), "The layout"));
     } catch (const InputError& error) {
         qWarning("%s", error.what());
     }
@@ -207,14 +218,29 @@ void MainWindow::offerRecovery() {
             .arg(QLocale().toString(QFileInfo(orphan).lastModified(), QLocale::ShortFormat)),
         tr("Restore it"),
         [this, orphan] {
-            if (files_->recover(orphan))
-                recovery_->adopt(orphan);
+            if (!files_->recover(orphan))
+                return;
+            recovery_->adopt(orphan);
+            offerRecovery();
         },
-        [orphan] { QFile::remove(orphan); });
+        [this, orphan] {
+            if (QFile::remove(orphan))
+                offerRecovery();
+        });
+}
+
+void MainWindow::warnOfRecovery(const QString& cause) {
+    const QString before = std::exchange(
+        recoveryWarning_,
+        cause.isEmpty()
+            ? QString()
+            : tr("Autosave has failed, so a crash would lose your unsaved work. Save it with Ctrl+S. %1").arg(cause));
+    if (!cause.isEmpty() || banner_->message() == before)
+        banner_->say(recoveryWarning_);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(files_->mayDiscard());
+    event->setAccepted(files_->mayClose());
     if (!event->isAccepted())
         return;
     setPresenting(false);
@@ -226,9 +252,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     QSettings settings;
     settings.setValue(QStringLiteral("geometry"), saveGeometry());
     settings.setValue(QStringLiteral("dark"), session_.theme().dark);
-    if (!lesson_->isOpen())
-        settings.setValue(QStringLiteral("panes"),
-                          text(arrangementText(panes_->followsTask() ? defaultArrangement({}) : panes)));
+    settings.setValue(QStringLiteral("panes"),
+                      text(arrangementText(panes_->followsTask() ? defaultArrangement({}) : panes)));
 }
 
 void MainWindow::keyPressEvent(QKeyEvent* event) {

@@ -29,6 +29,7 @@ public:
     FileActions& files() const { return *files_; }
     LessonPanel& lesson() const { return *lesson_; }
     Banner& banner() const { return *banner_; }
+    Recovery& recovery() const { return *recovery_; }
     void setPresenting(bool presenting);
 
 protected:
@@ -53,6 +54,7 @@ private:
     void refreshStatus();
     void restoreLayout();
     void offerRecovery();
+    void warnOfRecovery(const QString& cause);
 
     Session session_;
     PaneArea* panes_ = nullptr;
@@ -65,6 +67,8 @@ private:
     QLabel* equation_ = nullptr;
     std::unique_ptr<Recovery> recovery_;
     QString problem_;
+    QString recoveryWarning_;
+    QWidget* leaveButton_ = nullptr;
 
     struct {
         QAction* openTable;
@@ -77,6 +81,7 @@ private:
         QAction* readout;
         QAction* runs;
         QAction* lessons;
+        QAction* leave;
         QAction* present;
     } actions_{};
 };

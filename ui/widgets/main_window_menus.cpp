@@ -76,15 +76,22 @@ void MainWindow::exportFigure(const Arrangement& chosen) {
 void MainWindow::addEditMenu() {
     QMenu* const menu = menuBar()->addMenu(tr("&Edit"));
     Document& document = session_.document;
-    actions_.undo = withIcon(document.undoStack().createUndoAction(this), "undo");
-    actions_.undo->setShortcut(QKeySequence::Undo);
-    actions_.redo = withIcon(document.undoStack().createRedoAction(this), "redo");
+    actions_.undo = withIcon(menu->addAction(tr("&Undo"), QKeySequence::Undo, &document, &Document::undo), "undo");
+    actions_.redo = withIcon(menu->addAction(tr("&Redo"), &document, &Document::redo), "redo");
     actions_.redo->setShortcuts({QKeySequence(tr("Ctrl+Shift+Z")), QKeySequence(tr("Ctrl+Y"))});
-    menu->addActions({actions_.undo, actions_.redo});
+    const auto nameSteps = [this, &document] {
+        const UndoHistory& history = document.undoHistory();
+        actions_.undo->setEnabled(!history.past().empty());
+        actions_.redo->setEnabled(!history.future().empty());
+        actions_.undo->setText(history.past().empty() ? tr("&Undo") : tr("&Undo %1").arg(history.past().back().label));
+        actions_.redo->setText(history.future().empty() ? tr("&Redo")
+                                                        : tr("&Redo %1").arg(history.future().back().label));
+    };
+    nameSteps();
+    connect(&document, &Document::acted, this, nameSteps);
     menu->addSeparator();
     actions_.clear = withIcon(
-        menu->addAction(tr("&Clear data"), QKeySequence(tr("Ctrl+Backspace")), this,
-                        [&document] { document.edit(tr("Clear data"), [&] { return cleared(document.setup()); }); }),
+        menu->addAction(tr("&Clear data"), QKeySequence(tr("Ctrl+Backspace")), &document, &Document::clearData),
         "clear");
 }
 
@@ -134,6 +141,11 @@ void MainWindow::addLessonMenu() {
     menu->addSeparator();
     menu->addAction(tr("&Next step"), Qt::Key_PageDown, this, [this] { lesson_->turn(1); });
     menu->addAction(tr("&Back"), Qt::Key_PageUp, this, [this] { lesson_->turn(-1); });
+    actions_.leave = withIcon(menu->addAction(tr("&Leave the lesson"), QKeySequence(tr("Ctrl+W")), &session_.document,
+                                              &Document::leaveLesson),
+                              "left");
+    actions_.leave->setIconText(tr("My work"));
+    actions_.leave->setToolTip(tr("Leave the lesson, and go back to your own work (Ctrl+W)"));
     menu->addSeparator();
     menu->addAction(tr("&Open lesson…"), this,
                     [this] { files_->chooseAndOpen(tr("Open lesson"), tr("Lessons (*.json)")); });

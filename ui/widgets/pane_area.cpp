@@ -24,6 +24,8 @@ PaneArea::PaneArea(Session& session)
     setChildrenCollapsible(false);
     arrange(defaultArrangement(session.document.experiment()));
     connect(&session.document, &Document::changed, this, &PaneArea::followTask);
+    connect(&session.document, &Document::switched, this, &PaneArea::arrange);
+    session.document.askForPanes = [this] { return arrangement(); };
 }
 
 std::vector<Pane*> PaneArea::panes() const {

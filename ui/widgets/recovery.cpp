@@ -1,6 +1,8 @@
 #include "ui/widgets/recovery.h"
 
+#include "core/base/errors.h"
 #include "ui/document/document.h"
+#include "ui/figures/figure.h"
 
 #include <QDir>
 #include <QStandardPaths>
@@ -21,49 +23,116 @@ QString lockFor(const QString& path) {
 
 } // namespace
 
-Recovery::Recovery(const Document& document, std::function<Workspace()> workspace)
-    : document_(document), workspace_(std::move(workspace)),
-      path_(folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + QStringLiteral(".odescope"))),
-      lock_(lockFor(path_)) {
+Recovery::Copy::Copy()
+    : path(folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + QStringLiteral(".odescope"))),
+      lock(lockFor(path)) {}
+
+Recovery::Recovery(Document& document) : document_(document) {
     timer_.setSingleShot(true);
-    connect(&timer_, &QTimer::timeout, this, &Recovery::keep);
+    connect(&timer_, &QTimer::timeout, this, [this] { keep(); });
     connect(&document, &Document::progressed, this, [this] {
         // Less often while training, which changes the work all the time.
         if (!timer_.isActive() || (!document_.playing() && timer_.remainingTime() > intervalMs))
             timer_.start(document_.playing() ? 4 * intervalMs : intervalMs);
     });
+    connect(&document, &Document::acted, this, [this] {
+        if (!timer_.isActive() || timer_.remainingTime() > intervalMs)
+            timer_.start(intervalMs);
+    });
+    // A work that was opened in the place of another starts its count of revisions anew.
+    connect(&document, &Document::switched, this, [this] {
+        if (!document_.inLesson())
+            own_.version.reset();
+    });
 }
 
 Recovery::~Recovery() {
-    if (writing_.valid())
-        writing_.wait();
-    QFile::remove(path_);
+    for (Copy* copy : {&own_, &lesson_}) {
+        copy->writing.reset();
+        if (!leavesCopies_)
+            QFile::remove(copy->path);
+    }
 }
 
 void Recovery::keep() {
-    if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    keep(own_, document_.ownWork());
+    if (document_.inLesson())
+        keep(lesson_, document_.shownWork());
+}
+
+void Recovery::keep(Copy& copy, const Work& work) {
+    if (copy.writing && !copy.writing->ended()) {
         timer_.start(intervalMs);
         return;
     }
-    if (!document_.modified()) {
-        QFile::remove(path_);
+    const Version now = work.version();
+    if (!work.differsFromSaved(now)) {
+        if (copy.of == &work) {
+            QFile::remove(copy.path);
+            copy.version.reset();
+        }
         return;
     }
-    if (!lock_.isLocked()) {
-        folder().mkpath(QStringLiteral("."));
-        // The copy holds the user's rows.
-        QFile::setPermissions(folder().path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
-        lock_.tryLock();
+    if (copy.of == &work && copy.version == now)
+        return;
+    copy.of = &work;
+    copy.version = now;
+    Workspace whole = work.workspace();
+    whole.origin = work.file;
+    try {
+        copy.writing = std::make_unique<Job>([&copy, whole = std::move(whole)](const Progress& progress) {
+            const Path path = copy.path.toStdString();
+            requireWritableFolder(path.parent_path(), {});
+            // The copy holds the user's rows.
+            QFile::setPermissions(text(path.parent_path().string()),
+                                  QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+            if (!copy.lock.isLocked())
+                copy.lock.tryLock();
+            writeWorkspace(path, whole, progress);
+        });
+        connect(copy.writing.get(), &Job::finished, this, [this, &copy] { conclude(copy); });
+    } catch (const JobError& error) {
+        copy.version.reset();
+        report(text(error.what()));
     }
-    writing_ = std::async(std::launch::async, writeWorkspace, Path(path_.toStdString()), workspace_());
+}
+
+void Recovery::conclude(Copy& copy) {
+    try {
+        if (copy.writing)
+            copy.writing->conclude();
+        report({});
+    } catch (const std::exception& error) {
+        copy.version.reset();
+        report(text(explain(error)));
+    }
+}
+
+void Recovery::report(const QString& cause) {
+    if (!cause.isEmpty() && !timer_.isActive())
+        timer_.start(2 * intervalMs);
+    if (std::exchange(trouble_, cause) != cause)
+        emit failed(cause);
+}
+
+void Recovery::leaveBehind() {
+    const auto finishWriting = [this] {
+        for (Copy* copy : {&own_, &lesson_})
+            conclude(*copy);
+    };
+    finishWriting();
+    keep();
+    finishWriting();
+    leavesCopies_ = true;
 }
 
 void Recovery::adopt(const QString& orphan) {
-    if (writing_.valid())
-        writing_.wait();
-    lock_.tryLock();
-    QFile::remove(path_);
-    QFile::rename(orphan, path_);
+    own_.writing.reset();
+    if (!own_.lock.isLocked())
+        own_.lock.tryLock();
+    QFile::remove(own_.path);
+    QFile::rename(orphan, own_.path);
+    own_.of = &document_.ownWork();
 }
 
 QString Recovery::findOrphan() {

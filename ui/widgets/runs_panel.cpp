@@ -46,19 +46,17 @@ RunsPanel::RunsPanel(Session& session, const QList<QAction*>& buttons)
     connect(table_, &QTableWidget::cellClicked, this, &RunsPanel::choose);
     connect(table_, &QTableWidget::cellActivated, this, [this](int row) { choose(row, 1); });
     connect(table_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
-        session_.document.manageRuns(
-            [&](RunSet& runs) { runs.setActive(ids_[item->row() / rowsPerRun], item->checkState() == Qt::Checked); });
+        if (const int id = ids_[item->row() / rowsPerRun]; session_.document.runs().find(id))
+            session_.document.setRunActive(id, item->checkState() == Qt::Checked);
     });
 
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 8, 10, 8);
     layout->addWidget(plainLabel(tr("RUNS"), QStringLiteral("heading")));
     layout->addWidget(table_, 1);
-    QLabel* const hint =
-        plainLabel(tr("Tick up to %1 runs to train them side by side. Beyond %2, the oldest quick run makes room.")
-                       .arg(RunSet::mostActive)
-                       .arg(RunSet::mostKept),
-                   QStringLiteral("hint"));
+    QLabel* const hint = plainLabel(
+        tr("Tick up to %1 runs to train them side by side. A run stays until you remove it.").arg(RunSet::mostActive),
+        QStringLiteral("hint"));
     hint->setWordWrap(true);
     layout->addWidget(hint);
     for (QAction* action : buttons) {
@@ -86,8 +84,10 @@ void RunsPanel::choose(int row, int column) {
     const int id = ids_[row / rowsPerRun];
     if (column == 0 || !session_.document.runs().find(id))
         return;
-    session_.document.manageRuns(
-        [&](RunSet& runs) { column == columns - 1 && row % rowsPerRun == 0 ? runs.remove(id) : runs.select(id); });
+    if (column == columns - 1 && row % rowsPerRun == 0)
+        session_.document.removeRun(id);
+    else
+        session_.document.selectRun(id);
 }
 
 void RunsPanel::refresh() {
@@ -100,6 +100,7 @@ void RunsPanel::refresh() {
     const QSignalBlocker quiet(table_);
     table_->setHorizontalHeaderLabels(
         {{}, classes ? tr("Accuracy") : tr("Loss"), tr("NFE"), tr("Params"), tr("Time"), {}});
+    const bool grew = count(runs.all()) > count(ids_);
     table_->setRowCount(rowsPerRun * count(runs.all()));
     ids_.clear();
     for (const RunEntry& entry : runs.all()) {
@@ -117,8 +118,7 @@ void RunsPanel::refresh() {
         cell(row, 0, {})->setCheckState(entry.active ? Qt::Checked : Qt::Unchecked);
         const QString source = sourceName(entry.setup.experiment);
         QTableWidgetItem* const name = cell(
-            row, 1,
-            runs.nameOf(entry) + (source == sourceName(document.experiment()) ? QString() : tr(" on %1").arg(source)));
+            row, 1, entry.name + (source == sourceName(document.experiment()) ? QString() : tr(" on %1").arg(source)));
         name->setForeground(entry.active ? theme.runColour(entry.colour) : theme.muted());
         name->setFont(theme.font(1, true));
         if (table_->columnSpan(row, 1) == 1)
@@ -137,6 +137,8 @@ void RunsPanel::refresh() {
         for (int column = 0; column < columns; ++column)
             cell(row + 1, column, figures[column]);
     }
+    if (grew)
+        table_->scrollToItem(table_->item(rowsPerRun * static_cast<int>(&runs.selected() - runs.all().data()) + 1, 0));
 }
 
 } // namespace odescope

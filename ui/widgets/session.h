@@ -2,7 +2,7 @@
 
 #include "core/base/thread_pool.h"
 #include "ui/document/document.h"
-#include "ui/document/studio.h"
+#include "ui/jobs/figure_queue.h"
 #include "ui/tools/drawing.h"
 
 namespace odescope {
@@ -13,7 +13,7 @@ class Session : public QObject {
 
 public:
     Document document;
-    Studio studio{std::clamp(availableCores() / 2, 1, 4)};
+    FigureQueue figures{std::clamp(availableCores() / 2, 1, 4)};
     Tool tool;
 
     const Theme& theme() const { return theme_; }

@@ -1,5 +1,6 @@
 #include "ui/widgets/settings_form.h"
 
+#include "core/base/errors.h"
 #include "core/io/experiment_file.h"
 #include "ui/document/document.h"
 #include "ui/figures/figure.h"
@@ -104,11 +105,14 @@ void SettingsForm::enter(const Setting& setting, const QString& typed) {
         value.replace(u',', u'.').prepend(value.startsWith(u'.') ? QStringLiteral("0") : QString());
     if (setting.kind == SettingKind::WidthList)
         value = value.replace(u',', u' ').simplified().replace(u' ', u',');
-    document_.edit(text(setting.label), [&] {
-        Experiment parsed = document_.experiment();
+    Experiment parsed = document_.experiment();
+    try {
         applyAssignment(parsed, fmt::format("{}={}", setting.key, value.toStdString()));
-        return withSetting(document_.setup(), setting, setting.get(parsed));
-    });
+        document_.set(setting.key, setting.get(parsed));
+    } catch (const InputError& error) {
+        emit document_.failed(text(error.what()));
+    }
+    refresh();
 }
 
 void SettingsForm::refresh() {

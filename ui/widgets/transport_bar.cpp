@@ -134,8 +134,10 @@ TransportBar::TransportBar(Session& session)
     refreshFigures();
 }
 
-void TransportBar::addSwitch(QAction* action) {
-    layout()->addWidget(toolButton(action, Qt::ToolButtonTextBesideIcon));
+QToolButton* TransportBar::addSwitch(QAction* action) {
+    QToolButton* const button = toolButton(action, Qt::ToolButtonTextBesideIcon);
+    layout()->addWidget(button);
+    return button;
 }
 
 void TransportBar::applySpeed() {
@@ -147,7 +149,9 @@ void TransportBar::applySpeed() {
 void TransportBar::advanceReplay() {
     const double share = static_cast<double>(replayClock_.elapsed()) / 1000 / replaySeconds;
     // Most of the learning happens early, so the film starts slowly.
-    session_.document.lookBack(static_cast<int>(std::min(share * share, 1.0) * session_.document.lastStep()));
+    Document& document = session_.document;
+    document.lookBack(
+        static_cast<int>(std::lerp(document.firstStep(), document.lastStep(), std::min(share * share, 1.0))));
     if (share >= 1)
         replay->setChecked(false);
 }
@@ -161,7 +165,7 @@ void TransportBar::refresh() {
     const bool past = document.viewedStep().has_value();
     liveControls_->setVisible(!past);
     pastControls_->setVisible(past);
-    replay->setEnabled(document.lastStep() > 0);
+    replay->setEnabled(document.lastStep() > document.firstStep());
     resume->setEnabled(past);
     present->setEnabled(past);
     if (!figuresTimer_.isActive())
@@ -179,8 +183,10 @@ void TransportBar::refreshFigures() {
     };
     const Experiment& experiment = snapshot->model.experiment;
     const bool ended = snapshot->step() > 0 && snapshot->step() % std::max(experiment.training.steps, 1) == 0;
-    const bool estimated = snapshot->dataset->images && snapshot->dataset->size() > mostWatchedImages &&
-                           !(ended && session_.document.runs().settled());
+    const bool sampled = snapshot->dataset->images
+                             ? snapshot->dataset->size() > mostWatchedImages
+                             : snapshot->dataset->size() * experiment.data.testFraction > mostWatchedRows;
+    const bool estimated = sampled && !(ended && session_.document.runs().settled());
     QString cells =
         cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 112);
     if (const std::optional<double> left = secondsLeft(*snapshot); left && session_.document.playing())

@@ -7,6 +7,7 @@
 class QLabel;
 class QSlider;
 class QToolButton;
+class QToolButton;
 
 namespace odescope {
 
@@ -28,7 +29,7 @@ public:
     QAction* const present;
 
     /// Adds a button at the right end.
-    void addSwitch(QAction* action);
+    QToolButton* addSwitch(QAction* action);
 
 private:
     void applySpeed();

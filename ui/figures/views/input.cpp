@@ -73,11 +73,9 @@ Dots frameInputs(const Sketch& sketch, const Plane& plane) {
     return dots;
 }
 
-void input(const Sketch& sketch) {
-    if (sketch.ofImages()) {
-        predictions(sketch);
-        return;
-    }
+namespace {
+
+void drawInputs(const Sketch& sketch) {
     const Plane plane = sketch.inputPlane();
     if (sketch.survey.task() == Task::Tracking)
         trackedOutputs(sketch, plane);
@@ -85,10 +83,35 @@ void input(const Sketch& sketch) {
         inputLine(sketch, plane);
     else
         inputPlane(sketch, plane);
-    if (sketch.survey.dataset().size() == 0)
-        sketch.panel.notice = sketch.survey.settings().inputs <= 2
-                                  ? Sketch::tr("No data yet: draw some here, or choose a dataset.")
-                                  : Sketch::tr("No data: open a table with this model's columns.");
+}
+
+/// What untrained weights predict would only be in the way of the brush.
+void drawEmptySheet(const Sketch& sketch) {
+    ViewOptions bare = sketch.options;
+    bare.hidden |= Layers(Layer::Map) | Layer::Boundary | Layer::Samples;
+    drawInputs({sketch.stage, sketch.theme, bare, sketch.survey, sketch.framing, sketch.figure, sketch.panel,
+                sketch.size, sketch.depthFraction});
+    sketch.panel.notice = Sketch::tr("No data yet: draw some here, or choose a dataset.");
+}
+
+} // namespace
+
+void input(const Sketch& sketch) {
+    if (sketch.ofImages()) {
+        predictions(sketch);
+        return;
+    }
+    const Model& model = sketch.survey.model();
+    const bool empty = sketch.survey.dataset().size() == 0;
+    const bool drawable = sketch.survey.settings().inputs <= 2;
+    if (empty && drawable && model.weights == initialWeights(model.experiment)) {
+        drawEmptySheet(sketch);
+        return;
+    }
+    drawInputs(sketch);
+    if (empty)
+        sketch.panel.notice = drawable ? Sketch::tr("There is no data. This is what the model has learned.")
+                                       : Sketch::tr("No data: open a table with this model's columns.");
     else if (sketch.survey.shown().size() < sketch.survey.dataset().size())
         sketch.figure.caption += Sketch::tr(" %1 of %2 rows are shown.")
                                      .arg(sketch.survey.shown().size())

@@ -59,7 +59,8 @@ Coordinates coordinatesOf(const Sketch& sketch) {
     if (size > 3) {
         result.names = {Sketch::tr("PC 1"), Sketch::tr("PC 2"), apart ? Sketch::tr("readout") : Sketch::tr("PC 3")};
         // With the readout's direction as one axis, its boundary is the same plane for all points.
-        axes = apart ? principalAxes(survey.paths().statesAt(0), 2, &apart->first) : survey.principalStateAxes();
+        axes = apart ? principalAxes(survey.paths().statesAt(0), 2, survey.progress(), &apart->first)
+                     : survey.principalStateAxes();
         if (apart)
             axes.push_back(apart->first);
     }

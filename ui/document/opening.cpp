@@ -1,0 +1,75 @@
+#include "ui/document/opening.h"
+
+#include "core/base/errors.h"
+#include "core/io/training_files.h"
+#include "ui/figures/figure.h"
+
+#include <QCoreApplication>
+
+namespace odescope {
+namespace {
+
+QString tr(const char* words) {
+    return QCoreApplication::translate("Opening", words);
+}
+
+Opened openModel(const Path& path, const Source& source, const Setup& present, const Progress& progress) {
+    const Model& model = *source.model;
+    const DataSettings& data = model.experiment.data;
+    auto dataset = std::make_shared<const Dataset>(emptyDataFor(model));
+    QStringList lacks;
+    try {
+        if (data.generator != Generator::None || !data.file.empty())
+            dataset = std::make_shared<const Dataset>(loadData(source, progress.part(0, 0.9)).dataset);
+        else if (present.dataset->names == dataset->names &&
+                 present.experiment.model.imageSize == model.experiment.model.imageSize)
+            dataset = present.dataset;
+    } catch (const InputError& error) {
+        lacks << tr("The model is open, but without its data. %1").arg(text(error.what()));
+    }
+    TrainingPast past;
+    try {
+        past = readPast(path, model, progress.part(0.9, 1));
+    } catch (const InputError& error) {
+        lacks << tr("The model is open, but without its curves. %1").arg(text(error.what()));
+    }
+    const MetricsRow last = past.metrics.empty() ? MetricsRow() : past.metrics.back();
+    return {
+        History::startingAt(
+            {model, past.optimizer, dataset, std::isfinite(last.seconds) ? last.seconds : 0, last.batch}, past.metrics),
+        true,
+        {},
+        lacks.join(u' ')};
+}
+
+Opened untrained(const Source& source, const std::shared_ptr<const Dataset>& dataset) {
+    return {History::startingAt({startingModel(source, *dataset), {}, dataset})};
+}
+
+} // namespace
+
+Opened openRun(const Path& path, const Source& source, const Setup& present, const Progress& progress) {
+    if (source.model)
+        return openModel(path, source, present, progress);
+    Import data = loadData(source, progress);
+    // The first note only says what the pictures show.
+    const bool worthNoting = data.dataset.images && data.notes.size() > 1;
+    Opened opened = untrained(source, std::make_shared<const Dataset>(std::move(data.dataset)));
+    QStringList notes;
+    for (const std::string& note : data.notes)
+        notes << text(note);
+    opened.note = worthNoting ? notes.join(u' ') : QString();
+    return opened;
+}
+
+Opened openRun(Source source, Dataset table, const Experiment& present) {
+    const Experiment chosen = suitedTo(false, present);
+    const auto dataset = std::make_shared<const Dataset>(std::move(table));
+    source.experiment.solver = chosen.solver;
+    source.experiment.model = chosen.model;
+    source.experiment.model.output = {};
+    source.experiment = fitted(source.experiment, dataset).experiment;
+    return untrained(source, dataset);
+}
+
+} // namespace odescope

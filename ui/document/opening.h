@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/io/source.h"
+#include "core/run/history.h"
+#include "ui/document/setup.h"
+
+namespace odescope {
+
+/// A source as the first moment of a run.
+struct Opened {
+    History start;
+    bool inherited = false;
+    QString note; ///< what was changed or left out on the way in
+    QString lack; ///< what belongs to a model, and could not be read
+};
+
+/// With the source's own data, and for a model with the curves beside it. If a model names no data, the `present` data
+/// will do when it has the same columns. It reads files, so it belongs in a job. Throws InputError or Cancelled.
+Opened openRun(const Path& path, const Source& source, const Setup& present, const Progress& progress);
+
+/// For a table whose columns the user has chosen. The strategy and the solver stay as they are in `present`.
+Opened openRun(Source source, Dataset table, const Experiment& present);
+
+} // namespace odescope
