@@ -14,6 +14,7 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QTableWidget>
 
 #include <set>
@@ -22,6 +23,7 @@ namespace odescope {
 namespace {
 
 constexpr int previewRows = 30;
+constexpr int mostColumnsInView = 64;
 /// Up to this size every change checks all cells, as it takes no time. A larger table is checked again on Open.
 constexpr std::int64_t fewCells = 200'000;
 
@@ -36,22 +38,21 @@ ImportDialog::ImportDialog(Source source, QWidget* parent)
     });
     setWindowTitle(tr("Open table"));
     resize(780, 500);
-    auto* const preview = new QTableWidget(1 + std::min(table_->rows(), previewRows), table_->columns());
-    preview->setAccessibleName(tr("The table's first rows"));
-    preview->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    preview->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
-    for (int row = 1; row < preview->rowCount(); ++row)
-        preview->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
+    preview_ = new QTableWidget(1 + std::min(table_->rows(), previewRows), table_->columns());
+    preview_->setAccessibleName(tr("The table's first rows"));
+    preview_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    preview_->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
+    for (int row = 1; row < preview_->rowCount(); ++row)
+        preview_->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
     for (int column = 0; column < table_->columns(); ++column) {
-        preview->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
-        auto* const role = roles_.emplace_back(new QComboBox);
-        role->addItems({tr("Input"), tr("Target"), tr("Unused")});
-        role->setAccessibleName(tr("Use of column %1").arg(column + 1));
-        connect(role, &QComboBox::activated, this, &ImportDialog::readRoles);
-        preview->setCellWidget(0, column, role);
-        for (int row = 1; row < preview->rowCount(); ++row)
-            preview->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
+        preview_->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
+        for (int row = 1; row < preview_->rowCount(); ++row)
+            preview_->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
     }
+    roles_.resize(table_->columns(), Input);
+    addBoxesFrom(0);
+    connect(preview_->horizontalScrollBar(), &QScrollBar::valueChanged, this,
+            [this] { addBoxesFrom(std::max(0, preview_->columnAt(0))); });
     const Setting& task = settingFor("task");
     for (const Choice& choice : task.choices)
         task_->addItem(text(choice.label));
@@ -68,13 +69,29 @@ ImportDialog::ImportDialog(Source source, QWidget* parent)
     connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* const layout = new QFormLayout(this);
-    layout->addRow(preview);
+    layout->addRow(preview_);
     layout->addRow(tr("Task"), task_);
     layout->addRow(summary_);
     layout->addRow(buttons);
     showVerdict();
     showRoles();
     accept_->setFocus();
+}
+
+void ImportDialog::addBoxesFrom(int column) {
+    for (const int end = std::min(table_->columns(), column + mostColumnsInView); column < end; ++column) {
+        if (preview_->cellWidget(0, column))
+            continue;
+        auto* const box = new QComboBox;
+        box->addItems({tr("Input"), tr("Target"), tr("Unused")});
+        box->setCurrentIndex(roles_[column]);
+        box->setAccessibleName(tr("Use of column %1").arg(column + 1));
+        connect(box, &QComboBox::activated, this, [this, column](int role) {
+            roles_[column] = static_cast<Role>(role);
+            readRoles();
+        });
+        preview_->setCellWidget(0, column, box);
+    }
 }
 
 void ImportDialog::judge(bool withRows, const Progress& progress) {
@@ -129,9 +146,9 @@ void ImportDialog::showRoles() {
         const std::string prefix = indicatorName(name, "");
         const auto indicator = inputs.lower_bound(prefix);
         const bool isInput = inputs.contains(name) || (indicator != inputs.end() && indicator->starts_with(prefix));
-        roles_[column]->setCurrentIndex(std::ranges::count(names.targets, name) > 0 ? Target
-                                        : isInput                                   ? Input
-                                                                                    : Unused);
+        roles_[column] = std::ranges::count(names.targets, name) > 0 ? Target : isInput ? Input : Unused;
+        if (auto* const box = static_cast<QComboBox*>(preview_->cellWidget(0, column)))
+            box->setCurrentIndex(roles_[column]);
     }
 }
 
@@ -139,8 +156,8 @@ void ImportDialog::readRoles() {
     DataSettings& data = source_.experiment.data;
     data.inputs = data.target = {};
     for (int column = 0; column < table_->columns(); ++column)
-        if (roles_[column]->currentIndex() != Unused)
-            (roles_[column]->currentIndex() == Input ? data.inputs : data.target).push_back(table_->names()[column]);
+        if (roles_[column] != Unused)
+            (roles_[column] == Input ? data.inputs : data.target).push_back(table_->names()[column]);
     reconsider(false);
     if (usable_ && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
         summary_->setText(tr("Choose at least one input, and a target unless the task is density or tracking."));

@@ -28,6 +28,8 @@ public:
 private:
     enum Role { Input, Target, Unused };
 
+    /// Thousands of boxes take seconds to make, so they are made as their columns come into view.
+    void addBoxesFrom(int column);
     void readRoles();
     void showRoles();
     /// Applies the present choices. It throws only Cancelled, and may run in a job.
@@ -43,7 +45,8 @@ private:
     Names verdict_;
     bool usable_ = false;
     QComboBox* task_;
-    std::vector<QComboBox*> roles_;
+    QTableWidget* preview_ = nullptr;
+    std::vector<Role> roles_;
     QLabel* summary_;
     QPushButton* accept_;
 };
