@@ -148,10 +148,10 @@ int main(int argc, char** argv) {
     try {
         return CommandLine().run(argc, argv);
     } catch (const InputError& error) {
-        std::fprintf(stderr, "odescope: %s\n", error.what());
+        commands::printNote(Message("odescope: {}", error.message()));
         return badInput;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "odescope: %s\n", explain(error).c_str());
+        commands::printNote(Message("odescope: {}", explain(error)));
         return jobFailed;
     }
 }

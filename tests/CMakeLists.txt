@@ -23,16 +23,20 @@ endfunction()
 
 add_tests_in(core)
 
-# Listed here too, so that it is linted.
+# Listed here too, so that they are linted.
 add_executable(rings EXCLUDE_FROM_ALL consumer/rings.cpp)
 target_link_libraries(rings PRIVATE odescope::core)
+add_executable(bare EXCLUDE_FROM_ALL consumer/bare/bare.cpp)
+target_link_libraries(bare PRIVATE odescope::numerics)
 if(NOT ODESCOPE_SANITIZE)
     set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
     add_test(NAME library/install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component library --prefix ${prefix})
     add_test(NAME library/consumer COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer consumer
         --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${prefix} --test-command rings)
+    add_test(NAME library/numerics COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer/bare consumer-bare
+        --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${prefix} --test-command bare)
     set_tests_properties(library/install PROPERTIES FIXTURES_SETUP installed)
-    set_tests_properties(library/consumer PROPERTIES FIXTURES_REQUIRED installed)
+    set_tests_properties(library/consumer library/numerics PROPERTIES FIXTURES_REQUIRED installed)
 endif()
 
 if(ODESCOPE_WINDOW)

@@ -1,9 +1,10 @@
 #include "app/commands/console.h"
 
 #include "core/base/errors.h"
-#include "core/io/model_file.h"
+#include "core/io/common/words.h"
 #include "core/io/source.h"
-#include "core/io/workspace_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/workspace_file.h"
 
 #include <atomic>
 #include <cmath>
@@ -50,11 +51,11 @@ void printFigures(std::initializer_list<std::pair<std::string_view, double>> fig
     printResult(text + "}\n");
 }
 
-void printNote(std::string_view text) {
-    printQuietly(fmt::format("{}\n", text));
+void printNote(const Message& note) {
+    printQuietly(inWords(note) + '\n');
 }
 
-void printNotes(const Names& notes) {
+void printNotes(const Messages& notes) {
     std::ranges::for_each(notes, printNote);
 }
 
@@ -79,7 +80,7 @@ ProgressBar::~ProgressBar() {
         std::fputs("\r\x1b[K", stderr);
 }
 
-void ProgressBar::show(double fraction, std::string_view detail) {
+void ProgressBar::show(double fraction, const Message& detail) {
     if (!enabled_ || Clock::now() - shown_ < 50ms)
         return;
     shown_ = Clock::now();
@@ -87,8 +88,8 @@ void ProgressBar::show(double fraction, std::string_view detail) {
     const int filled = static_cast<int>(fraction * width);
     const double left =
         std::chrono::duration<double>(shown_ - start_).count() * (1 - fraction) / std::max(fraction, 1e-9);
-    printQuietly(
-        fmt::format("\r[{:#<{}}{:<{}}] {}  {:.0f} s left\x1b[K", "", filled, "", width - filled, detail, left));
+    printQuietly(fmt::format("\r[{:#<{}}{:<{}}] {}  {}\x1b[K", "", filled, "", width - filled, inWords(detail),
+                             inWords(Message("{:.0f} s left", left))));
 }
 
 Interruption::Interruption() {

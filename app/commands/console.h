@@ -16,8 +16,8 @@ void printResult(std::string_view text);
 /// One JSON object of numbers; NaN is null.
 void printFigures(std::initializer_list<std::pair<std::string_view, double>> figures);
 /// To standard error.
-void printNote(std::string_view text);
-void printNotes(const Names& notes);
+void printNote(const Message& note);
+void printNotes(const Messages& notes);
 
 /// The model in the file, with the settings of `--set`. Of a workspace, it is the selected run's at `step`.
 Model openModel(const std::string& path, const Names& assignments, int step = std::numeric_limits<int>::max());
@@ -29,7 +29,7 @@ class ProgressBar {
 public:
     ProgressBar();
     ~ProgressBar();
-    void show(double fraction, std::string_view detail);
+    void show(double fraction, const Message& detail);
 
 private:
     using Clock = std::chrono::steady_clock;

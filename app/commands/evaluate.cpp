@@ -2,8 +2,8 @@
 #include "app/commands/console.h"
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
-#include "core/io/model_file.h"
 #include "core/io/source.h"
+#include "core/io/stores/model_file.h"
 #include "core/train/batch_solver.h"
 #include "core/train/score.h"
 
@@ -26,7 +26,7 @@ int evaluate(const ModelAndData& options, const Common& common) {
                      {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss, .keep = Keep::Scores});
     for (int row = 0; row < outcome.size(); ++row)
         if (outcome.status[row] != SolveStatus::Done)
-            throw JobError("Row {} could not be solved: {}.", row + 1, describe(outcome.status[row]));
+            throw JobError(Message("Row {} could not be solved.", row + 1).then(describe(outcome.status[row])));
     if (!options.gradient.empty())
         writeGradient(options.gradient, model, outcome.gradient);
     const Score score = scoreOf(model, samples, outcome);

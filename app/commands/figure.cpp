@@ -4,10 +4,10 @@
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
 
-#include "core/io/metrics_file.h"
 #include "core/io/source.h"
-#include "core/io/training_files.h"
-#include "core/io/workspace_file.h"
+#include "core/io/stores/metrics_file.h"
+#include "core/io/stores/training_files.h"
+#include "core/io/stores/workspace_file.h"
 #include "ui/document/arrangement_text.h"
 #include "ui/document/setup.h"
 #include "ui/export/exporter.h"
@@ -115,7 +115,7 @@ int figure(const FigureOptions& options, const Common& common) {
         throw InputError(
             "An animation over training needs a workspace, since a model file holds only its last weights.");
     if (options.depth) {
-        const double extent = Composer(availableCores()).surveyOf(job.stage.subjects[0]).extent();
+        const double extent = Composer(availableCores()).analysisOf(job.stage.subjects[0]).extent();
         if (*options.depth > extent * (1 + 1e-9))
             throw InputError("--depth is {}, but this model's pictures reach only to {:.4g}.", *options.depth, extent);
         job.stage.depth = extent > 0 ? std::min(1.0, *options.depth / extent) : 0;
@@ -129,7 +129,7 @@ int figure(const FigureOptions& options, const Common& common) {
     Exporter exporter(job, options.out);
     QEventLoop loop;
     std::optional<QString> problem;
-    QObject::connect(&exporter, &Exporter::progressed, [&](double fraction) { bar.show(fraction, "frames"); });
+    QObject::connect(&exporter, &Exporter::progressed, [&](double fraction) { bar.show(fraction, Message("frames")); });
     QObject::connect(&exporter, &Exporter::finished, [&](const QString& error) {
         problem = error;
         loop.quit();
@@ -138,10 +138,11 @@ int figure(const FigureOptions& options, const Common& common) {
                                             [&] { QMetaObject::invokeMethod(&loop, "quit", Qt::QueuedConnection); });
     loop.exec();
     if (!problem || !problem->isEmpty())
-        throw JobError("{}", problem ? problem->toStdString() : "Interrupted; nothing was written.");
+        throw problem ? JobError(Message::verbatim(problem->toStdString()))
+                      : JobError("Interrupted; nothing was written.");
     for (int i = 0; i < exporter.sheet().size(); ++i)
         if (const QString& notice = exporter.sheet().canvas(i).figure().panels[0].notice; !notice.isEmpty())
-            printNote(notice.toStdString());
+            printNote(Message::verbatim(notice.toStdString()));
     return 0;
 }
 

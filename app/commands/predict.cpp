@@ -4,8 +4,9 @@
 #include "core/base/thread_pool.h"
 #include "core/data/places.h"
 #include "core/io/source.h"
+#include "core/tasks/logits.h"
+#include "core/tasks/task.h"
 #include "core/train/batch_solver.h"
-#include "core/train/losses.h"
 
 #include <numeric>
 
@@ -27,7 +28,7 @@ void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int ro
             csv.number(scaling.decode(c, outputs[c]));
     }
     csv.number(outcome.nfe[row]);
-    if (model.experiment.task == Task::Classification) {
+    if (taskOf(model.experiment).predictsClass()) {
         const int best = mostLikely(outputs);
         csv.text(outcome.status[row] == SolveStatus::Done ? model.encoding.names.classes[best] : "");
         csv.number(static_cast<float>(probabilityOf(outputs, best)));
@@ -61,9 +62,8 @@ int predict(const ModelAndData& options, const Common& common) {
     const Experiment& experiment = model.experiment;
 
     CsvWriter header;
-    header.texts(defaultNames(0, experiment.task == Task::Density ? 1 : experiment.model.outputs, 0).targets)
-        .text("nfe");
-    if (experiment.task == Task::Classification)
+    header.texts(defaultNames(0, taskOf(experiment).reportedValues(experiment.model), 0).targets).text("nfe");
+    if (taskOf(experiment).predictsClass())
         header.text("label").text("probability");
     if (!data.files.empty())
         header.text("file");
@@ -78,7 +78,7 @@ int predict(const ModelAndData& options, const Common& common) {
                               ? 1 << 16
                               : blockValues / (experiment.model.stateSize() + experiment.model.outputs + 12);
     int failures = 0;
-    std::string firstFailure;
+    Message firstFailure;
     for (int first = 0; first < samples.size(); first += blockRows) {
         std::vector<int> rows(std::min(blockRows, samples.size() - first));
         std::iota(rows.begin(), rows.end(), first);
@@ -96,10 +96,12 @@ int predict(const ModelAndData& options, const Common& common) {
         });
         for (const int i : positions)
             if (outcome.status[i] != SolveStatus::Done && failures++ == 0)
-                firstFailure = fmt::format("row {}, {}", rows[i] + 1, describe(outcome.status[i]));
+                firstFailure = Message("The first is row {}.", rows[i] + 1).then(describe(outcome.status[i]));
     }
     if (failures > 0)
-        throw JobError("{} row(s) could not be solved, and their outputs are empty. In {}.", failures, firstFailure);
+        throw JobError(Message::counted(failures, "%n row could not be solved, and its outputs are empty.",
+                                        "%n rows could not be solved, and their outputs are empty.")
+                           .then(firstFailure));
     return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/commands/console.h"
-#include "core/io/experiment_file.h"
+#include "core/io/stores/experiment_file.h"
 
 #include <fmt/core.h>
 

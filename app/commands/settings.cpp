@@ -1,6 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/console.h"
-#include "core/config/setting.h"
+#include "core/io/common/words.h"
+#include "core/schema/setting.h"
 
 #include <fmt/ranges.h>
 
@@ -17,9 +18,9 @@ std::string defaultOf(const Setting& setting) {
 }
 
 std::string meaningOf(const Setting& setting) {
-    std::string text(setting.help);
+    std::string text = inWords(setting.help);
     for (const Choice& choice : setting.choices)
-        text += fmt::format("<br>`{}`: {}", choice.name, choice.help);
+        text += fmt::format("<br>`{}`: {}", choice.name, inWords(choice.help));
     return text;
 }
 
@@ -37,8 +38,8 @@ int settings() {
         for (const Setting& setting : schema()) {
             const size_t dot = setting.key.find('.');
             if (setting.key.substr(0, dot == std::string_view::npos ? 0 : dot) == section)
-                page += fmt::format("| `{}` | {} | {} | {} | {} |\n", setting.key, defaultOf(setting), setting.rule(),
-                                    setting.applies.text, meaningOf(setting));
+                page += fmt::format("| `{}` | {} | {} | {} | {} |\n", setting.key, defaultOf(setting),
+                                    inWords(setting.rule()), inWords(setting.applies.text), meaningOf(setting));
         }
     }
     printResult(page);

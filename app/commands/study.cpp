@@ -33,7 +33,7 @@ int study(const StudyOptions& options, const Common& common) {
         const Interruption interruption;
         ProgressBar bar;
         results = runStudy(plan, options.out, interruption.token(), [&](double fraction, int done, int total) {
-            bar.show(fraction, fmt::format("{}/{} runs", done, total));
+            bar.show(fraction, Message::counted(total, "{}/%n run", "{}/%n runs", done));
         });
     }
     if (!results)

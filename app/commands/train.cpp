@@ -2,9 +2,9 @@
 #include "app/commands/console.h"
 #include "core/base/errors.h"
 #include "core/base/thread_pool.h"
-#include "core/io/model_file.h"
 #include "core/io/source.h"
-#include "core/io/training_files.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/training_files.h"
 #include "core/train/memory_plan.h"
 
 #include <QTemporaryDir>
@@ -31,14 +31,14 @@ public:
             if (!ownsCheckpoint_ && !force_ && stampOf(checkpoint_)) {
                 const Path aside = unusedBeside(checkpoint_, ".safetensors");
                 fs::rename(checkpoint_, aside);
-                printNote(fmt::format("The checkpoint of an earlier job is kept as {}.", aside.string()));
+                printNote(Message("The checkpoint of an earlier job is kept as {}.", aside.string()));
             }
             ownsCheckpoint_ = true;
             writeCheckpoint(checkpoint_, model, past);
             checkpointFailed_ = false;
         } catch (const std::exception& error) {
             if (!std::exchange(checkpointFailed_, true))
-                printNote(fmt::format("Training goes on without a checkpoint. {}", explain(error)));
+                printNote(Message("Training goes on without a checkpoint.").then(explain(error)));
         }
     }
 
@@ -49,16 +49,16 @@ public:
                 setEarlierResultAside();
             writeResult(folder_, result);
         } catch (const std::exception& error) {
-            throw JobError("{}{}", explain(error), rescue(result));
+            throw JobError(explain(error).then(rescue(result)));
         }
         if (std::error_code ignored; ownsCheckpoint_ && result.failure != SolveStatus::Cancelled)
             fs::remove(checkpoint_, ignored);
     }
 
-    std::string howToGoOn() const {
+    Message howToGoOn() const {
         return ownsCheckpoint_ && !checkpointFailed_
-                   ? fmt::format(" `odescope train` goes on from {}.", checkpoint_.string())
-                   : "";
+                   ? Message("`odescope train` goes on from {}.", checkpoint_.string())
+                   : Message();
     }
 
 private:
@@ -76,10 +76,10 @@ private:
             if (stampOf(file))
                 copyAtomically(file, aside(number, file));
         printNote(
-            fmt::format("The result that was in {} is kept there as {}{}.*", folder_.string(), earlierPrefix, number));
+            Message("The result that was in {} is kept there as {}{}.*", folder_.string(), earlierPrefix, number));
     }
 
-    std::string rescue(const TrainingResult& result) const {
+    Message rescue(const TrainingResult& result) const {
         QTemporaryDir elsewhere(QDir::temp().filePath(QStringLiteral("odescope-XXXXXX")));
         try {
             if (!elsewhere.isValid())
@@ -89,7 +89,7 @@ private:
             return howToGoOn();
         }
         elsewhere.setAutoRemove(false);
-        return fmt::format(" The result is in {} instead.", elsewhere.path().toStdString());
+        return Message("The result is in {} instead.", elsewhere.path().toStdString());
     }
 
     Path folder_;
@@ -105,7 +105,7 @@ TrainingPast pastOf(const std::string& name, const Source& source) {
     const int steps = source.experiment.training.steps;
     if (!past || readModel(name).experiment.training.steps != steps)
         return {};
-    printNote(fmt::format("Going on from step {} of {}.", past->optimizer.step, steps));
+    printNote(Message("Going on from step {} of {}.", past->optimizer.step, steps));
     return *past;
 }
 
@@ -115,7 +115,7 @@ TrainingResult trainWithProgress(const Model& model, const Dataset& dataset, Tra
     options.onStep = [&bar, first = options.past.optimizer.step,
                       steps = model.experiment.training.steps](const MetricsRow& row) {
         bar.show(static_cast<double>(row.step - first) / (steps - first),
-                 fmt::format("{}/{}  loss {:.4g}  NFE {:.0f}", row.step, steps, row.batch.loss, row.batch.nfe));
+                 Message("{}/{}  loss {:.4g}  NFE {:.0f}", row.step, steps, row.batch.loss, row.batch.nfe));
     };
     return trainToEnd(model, dataset, pool, std::move(options));
 }
@@ -147,10 +147,11 @@ int train(const TrainOptions& options, const Common& common) {
                   {"backward_nfe", result.metrics.empty() ? noValue : result.metrics.back().batch.backwardNfe},
                   {"parameters", count(result.model.weights)}});
     if (result.failure == SolveStatus::Cancelled)
-        throw JobError("Interrupted after step {}. The model so far is in {}.{}", result.steps,
-                       (Path(options.out) / modelFileName).string(), folder.howToGoOn());
+        throw JobError(Message("Interrupted after step {}. The model so far is in {}.", result.steps,
+                               (Path(options.out) / modelFileName).string())
+                           .then(folder.howToGoOn()));
     if (result.failure)
-        throw JobError("{}", explainDivergence(*result.failure, result.steps));
+        throw JobError(explainDivergence(*result.failure, result.steps));
     return 0;
 }
 

@@ -1,9 +1,9 @@
 #include "app/commands/commands.h"
 #include "app/commands/console.h"
 #include "core/base/errors.h"
-#include "ui/widgets/file_actions.h"
-#include "ui/widgets/main_window.h"
-#include "ui/widgets/recovery.h"
+#include "ui/files/file_actions.h"
+#include "ui/files/recovery.h"
+#include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QScreen>

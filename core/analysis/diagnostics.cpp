@@ -1,6 +1,5 @@
 #include "core/analysis/diagnostics.h"
 
-#include "core/train/losses.h"
 #include "core/train/score.h"
 
 #include <Eigen/Cholesky>
@@ -13,12 +12,6 @@ namespace {
 using Matrix = Eigen::MatrixXd;
 
 constexpr int mostCheckedImages = 32;
-
-double headline(const Outcome& outcome, const Samples& samples, Task task, int row) {
-    if (task == Task::Classification)
-        return probabilityOf(outcome.outputs.row(row), samples.labels[row]);
-    return outcome.outputs(row, 0);
-}
 
 /// Standardized, with a last column of ones.
 Matrix featuresOf(const Grid<float>& states) {
@@ -69,57 +62,57 @@ Matrix fitReadout(const Matrix& x, const Matrix& y, double ridge, bool classes, 
 
 } // namespace
 
-FlowCheck checkFlow(Survey& survey) {
-    const Samples& samples = survey.paths().samples;
-    const Task task = survey.task();
-    const bool images = survey.settings().takesImages();
+FlowCheck checkFlow(ModelAnalysis& analysis) {
+    const Samples& samples = analysis.paths().samples;
+    const TaskLogic& task = analysis.task();
+    const bool images = analysis.settings().takesImages();
     std::vector<int> rows(images ? std::min(samples.size(), mostCheckedImages) : samples.size());
     std::iota(rows.begin(), rows.end(), 0);
     const std::array start{0.0};
-    const Outcome trained = survey.solve(samples, {.rows = rows, .depths = start, .keep = Keep::States});
+    const Outcome trained = analysis.solve(samples, {.rows = rows, .depths = start, .keep = Keep::States});
     const double tolerance = images ? 1e-5 : 2e-7;
     const SolverSettings tight{.rtol = tolerance, .atol = tolerance, .maxSteps = 20'000};
-    const Outcome exact = survey.solve(samples, {.rows = rows}, &tight);
+    const Outcome exact = analysis.solve(samples, {.rows = rows}, &tight);
     const Grid<float> returned =
-        survey.solve(samples, {.rows = rows, .keep = Keep::States, .backFrom = &trained.states}).states;
+        analysis.solve(samples, {.rows = rows, .keep = Keep::States, .backFrom = &trained.states}).states;
 
     FlowCheck check{.tolerance = tolerance,
-                    .loss = scoreOf(survey.model(), samples, trained).loss,
-                    .exactLoss = scoreOf(survey.model(), samples, exact).loss};
+                    .loss = scoreOf(analysis.model(), samples, trained).loss,
+                    .exactLoss = scoreOf(analysis.model(), samples, exact).loss};
     std::vector<double> misses;
     for (const int row : rows) {
-        check.asTrained.push_back(headline(trained, samples, task, row));
-        check.exact.push_back(headline(exact, samples, task, row));
+        const int label = samples.labels.empty() ? 0 : samples.labels[row];
+        check.asTrained.push_back(task.headline(trained.outputs.row(row), label));
+        check.exact.push_back(task.headline(exact.outputs.row(row), label));
         check.largestMove = std::max(check.largestMove, std::abs(check.exact.back() - check.asTrained.back()));
-        if (task == Task::Classification && mostLikely(exact.outputs.row(row)) != mostLikely(trained.outputs.row(row)))
+        if (task.guess(exact.outputs.row(row)) != task.guess(trained.outputs.row(row)))
             check.changedLabels += 1.0 / count(rows);
         double miss = 0;
         for (int d = 0; d < returned.columns(); ++d)
             miss = std::hypot(miss, returned(row, d) - trained.paths(row, d));
-        miss /= std::sqrt(survey.settings().pixels());
+        miss /= std::sqrt(analysis.settings().pixels());
         misses.push_back(std::isnan(miss) ? std::numeric_limits<double>::infinity() : miss);
     }
     if (misses.empty())
         return check;
     std::ranges::sort(misses);
     check.roundTrip = misses[misses.size() / 2];
-    const double unit = std::pow(survey.model().encoding.targets.scaleOf(0), 2);
-    const double allowed = task == Task::Density ? 0.05 : 0.1 * std::abs(check.loss) + 0.01 * unit;
+    const double allowed = task.lossTolerance(check.loss, analysis.model().encoding);
     check.dependsOnSolver = check.changedLabels > 0.01 || !(std::abs(check.exactLoss - check.loss) <= allowed);
     return check;
 }
 
-Polyline readoutByDepth(Survey& survey) {
-    const Paths& paths = survey.paths();
-    const bool classes = survey.task() == Task::Classification;
-    if (paths.size() < 8 || (!classes && survey.task() != Task::Regression))
+Polyline readoutByDepth(ModelAnalysis& analysis) {
+    const Paths& paths = analysis.paths();
+    const bool classes = analysis.task().predictsClass();
+    if (paths.size() < 8 || !analysis.task().predictsAnswers())
         return {};
-    Matrix answers = Matrix::Zero(paths.size(), survey.settings().outputs);
+    Matrix answers = Matrix::Zero(paths.size(), analysis.settings().outputs);
     for (int row = 0; row < paths.size(); ++row)
         for (int c = 0; c < answers.cols(); ++c)
             answers(row, c) = classes ? (paths.samples.labels[row] == c ? 1.0F : 0.0F) : paths.samples.targets(row, c);
     const Split split =
-        splitRows({{.classes = survey.dataset().names.classes}, {paths.size(), 1}, {}, paths.samples.labels}, 0.3, 0);
+        splitRows({{.classes = analysis.dataset().names.classes}, {paths.size(), 1}, {}, paths.samples.labels}, 0.3, 0);
     if (split.test.empty())
         return {};
     const Matrix truth = answers(split.test, Eigen::all);
@@ -127,15 +120,15 @@ Polyline readoutByDepth(Survey& survey) {
     Polyline scores;
     constexpr int depths = 10;
     for (int i = 0; i <= depths; ++i) {
-        const double s = survey.extent() * i / depths;
+        const double s = analysis.extent() * i / depths;
         const Matrix wide = featuresOf(paths.statesAt(s));
         // With about as many features as rows, a weak ridge would fit the noise.
         const double ridge =
             4 * wide.cols() > count(split.train) && wide.cols() > 16 ? 0.1 * static_cast<double>(wide.cols()) : 1e-2;
-        const Matrix features = narrowed(wide, survey.progress());
+        const Matrix features = narrowed(wide, analysis.progress());
         const Matrix guess = features(split.test, Eigen::all) * fitReadout(features(split.train, Eigen::all),
                                                                            answers(split.train, Eigen::all), ridge,
-                                                                           classes, survey.progress());
+                                                                           classes, analysis.progress());
         double right = 0;
         for (int row = 0; row < guess.rows(); ++row) {
             Eigen::Index best = 0;

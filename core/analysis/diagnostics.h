@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/survey.h"
+#include "core/analysis/model_analysis.h"
 
 namespace odescope {
 
@@ -20,12 +20,12 @@ struct FlowCheck {
     bool dependsOnSolver = false;
 };
 
-/// Of the survey's paths(), or for images the first few of them.
-FlowCheck checkFlow(Survey& survey);
+/// Of the analysis's paths(), or for images the first few of them.
+FlowCheck checkFlow(ModelAnalysis& analysis);
 
 /// How well a linear readout, fitted afresh at each depth, does on rows that it was not fitted on: accuracy, or for
 /// regression the share of variance explained. Points are (s, score); there are none without labels or targets.
-Polyline readoutByDepth(Survey& survey);
+Polyline readoutByDepth(ModelAnalysis& analysis);
 
 /// Where two of the given paths swap their order along the axis, as (s, coordinate).
 std::vector<Point> crossings(const Paths& paths, std::span<const int> rows, const Axis& axis);

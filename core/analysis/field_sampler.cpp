@@ -31,7 +31,7 @@ FieldSampler::FieldSampler(const Model& model)
 
 Grid<float> FieldSampler::controlOf(std::span<const float> input, int label) const {
     Grid<float> control(1, architecture_.controlSize);
-    if (architecture_.task != Task::Density)
+    if (!architecture_.task.hasBase)
         std::copy_n(input.begin(), control.columns(), control.values().begin());
     else if (label < control.columns())
         control(0, label) = 1;

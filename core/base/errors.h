@@ -1,17 +1,25 @@
 #pragma once
 
-#include <fmt/core.h>
+#include "core/base/message.h"
 
+#include <memory>
 #include <stdexcept>
 
 namespace odescope {
 
-/// A failure whose message is written for the user.
+/// A failure with a message for the user. what() is that message in English.
 class Error : public std::runtime_error {
 public:
+    explicit Error(const Message& message)
+        : std::runtime_error(message.english()), message_(std::make_shared<Message>(message)) {}
+    /// As the constructor of Message.
     template <class... Args>
-    explicit Error(fmt::format_string<Args...> text, Args&&... args)
-        : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
+    explicit Error(fmt::format_string<Kept<Args>...> id, const Args&... arguments) : Error(Message(id, arguments...)) {}
+
+    const Message& message() const { return *message_; }
+
+private:
+    std::shared_ptr<const Message> message_; ///< shared, since copying an exception must not throw
 };
 
 /// A file or setting cannot be used as given.
@@ -32,11 +40,13 @@ public:
     Cancelled() : JobError("It was cancelled.") {}
 };
 
-/// Any failure in words for the user. The standard library's own for a lack of memory is only "std::bad_alloc".
-inline std::string explain(const std::exception& failure) {
+/// What to tell the user of any exception, also of one that the standard library threw.
+inline Message explain(const std::exception& failure) {
+    if (const auto* const own = dynamic_cast<const Error*>(&failure))
+        return own->message();
     return dynamic_cast<const std::bad_alloc*>(&failure)
-               ? "There is not enough memory. Close other programs, or use fewer rows or a smaller model."
-               : failure.what();
+               ? Message("There is not enough memory. Close other programs, or use fewer rows or a smaller model.")
+               : Message::verbatim(failure.what());
 }
 
 } // namespace odescope

@@ -15,7 +15,7 @@ using Widths = std::vector<int>;
 using Names = std::vector<std::string>;
 using Points = std::vector<std::vector<double>>;
 
-/// `Auto` leaves the choice to the data; a model always has one of the others.
+/// `Auto` leaves the choice to the data; a model always has one of the others. Ask taskOf() what a task does.
 enum class Task { Auto, Classification, Regression, Tracking, Density };
 enum class FieldKind { Mlp, Conv };
 enum class AugmentationKind { None, Zero, InputLayer };
@@ -156,10 +156,6 @@ struct Experiment {
     DataSettings data;
     std::int64_t seed = 0;
 
-    /// The integrals that the solver carries beside the state: of the trace or the tracking error, and kinetic.
-    int runningTerms() const {
-        return (task == Task::Density || task == Task::Tracking ? 1 : 0) + (training.kinetic > 0 ? 1 : 0);
-    }
     bool operator==(const Experiment&) const = default;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/model_file.h"
+#include "core/io/stores/model_file.h"
 
 namespace odescope {
 

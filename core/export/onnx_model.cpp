@@ -1,8 +1,9 @@
+#include "core/data/curve.h"
 #include "core/export/model_export.h"
 #include "core/export/onnx_net.h"
 #include "core/export/onnx_solver.h"
-#include "core/io/json.h"
-#include "core/model/curve.h"
+#include "core/io/common/json.h"
+#include "core/tasks/task.h"
 
 #include <numbers>
 
@@ -109,7 +110,7 @@ private:
             settings_.order.degree > 1)
             rows = {g_.columns(z, n, n + k), g_.columns(f, k, n), g_.columns(z, n + k, parts_.stateValues()),
                     g_.columns(f, 0, k)};
-        if (experiment_.task == Task::Tracking)
+        if (parts_.task.followsCurve)
             rows.push_back(squaredNorm(readout(z) - curve(s)));
         if (experiment_.training.kinetic > 0)
             rows.push_back(squaredNorm(f));
@@ -117,7 +118,7 @@ private:
     }
 
     Value flow() {
-        const int rows = parts_.stateValues() + experiment_.runningTerms();
+        const int rows = parts_.stateValues() + runningRowsOf(experiment_).count;
         const auto padded = [&](const Value& value, int zeros) {
             return g_.apply("Pad", {value, g_.integers({0, 0, 0, zeros})});
         };
@@ -157,9 +158,13 @@ private:
 } // namespace
 
 std::string onnxBytes(const Model& model) {
-    if (model.experiment.task == Task::Density)
+    const TaskLogic& task = taskOf(model.experiment);
+    if (task.hasBase)
         throw InputError(
             "A density cannot be exported to ONNX, since its trace needs derivatives. Export it to PyTorch (.py).");
+    // The graph would lack that term, and so take other steps.
+    if (task.runningTerm() && !task.followsCurve)
+        throw InputError("The task \"{}\" cannot be exported to ONNX.", task.name);
     return ModelGraph(model).serialize();
 }
 

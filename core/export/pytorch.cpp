@@ -1,8 +1,8 @@
 #include "core/config/limits.h"
-#include "core/config/setting.h"
 #include "core/export/model_export.h"
-#include "core/io/json.h"
+#include "core/io/common/json.h"
 #include "core/model/architecture.h"
+#include "core/schema/setting.h"
 
 #include <fmt/ranges.h>
 
@@ -32,7 +32,7 @@ std::map<std::string, bool> featuresOf(const Model& model, const Architecture& p
     const Experiment& experiment = model.experiment;
     const ModelSettings& settings = experiment.model;
     const auto is = [&](std::string_view key) { return std::pair(choiceName(experiment, key), true); };
-    std::map<std::string, bool> features{
+    return {
         {"input_net", parts.input.exists()},
         {"keep_input", settings.augmentation.keepInput},
         {"start_net", parts.start.exists()},
@@ -51,9 +51,6 @@ std::map<std::string, bool> featuresOf(const Model& model, const Architecture& p
         is("task"),
         is("model.depth_variance.kind"),
         is("model.depth_variance.basis")};
-    if (!experiment.solver.adaptive())
-        features.insert(is("solver.method"));
-    return features;
 }
 
 std::map<std::string, std::string> valuesOf(const Model& model, const Architecture& parts,
@@ -62,6 +59,13 @@ std::map<std::string, std::string> valuesOf(const Model& model, const Architectu
     const ModelSettings& settings = experiment.model;
     const Encoding& encoding = model.encoding;
     const std::string activation = choiceName(experiment, "model.field.activation");
+    const Tableau& tableau = tableauOf(experiment.solver.method);
+    const auto firstOf = [](const StageWeights& weights, int stages) {
+        return std::vector(weights.begin(), weights.begin() + stages);
+    };
+    Points matrix;
+    for (int stage = 0; stage < tableau.stages; ++stage)
+        matrix.push_back(firstOf(tableau.a[stage], stage));
     std::map<std::string, std::string> values{
         {"WEIGHTS", literal(weightsFile)},
         {"COLUMNS", literal(encoding.names.inputs)},
@@ -89,10 +93,14 @@ std::map<std::string, std::string> valuesOf(const Model& model, const Architectu
         {"LIFT", settings.takesImages() ? "Lift" : "Net"},
         {"FIELD", settings.takesImages() ? "Field" : "Net"},
         {"HEAD", settings.takesImages() ? "Head" : "Net"},
-        {"ROWS", literal(parts.stateValues() + experiment.runningTerms())},
+        {"ROWS", literal(parts.stateValues() + runningRowsOf(experiment).count)},
         {"HIGHER", literal(settings.higherOrderSize() * settings.pixels())},
         {"KINETIC", literal(experiment.training.kinetic)},
-        {"METHOD", literal(experiment.solver.method == Method::Bosh3 ? "bosh3" : "dopri5")},
+        // Adaptive solves are torchdiffeq's, by its method of that order.
+        {"METHOD", literal(tableau.order <= 3 ? "bosh3" : "dopri5")},
+        {"NODES", literal(firstOf(tableau.c, tableau.stages))},
+        {"MATRIX", literal(matrix)},
+        {"STAGE_WEIGHTS", literal(firstOf(tableau.b, tableau.stages))},
         {"RTOL", literal(experiment.solver.rtol)},
         {"ATOL", literal(experiment.solver.atol)},
         {"STEPS", literal(experiment.solver.steps)}};
@@ -111,9 +119,14 @@ std::string pytorchSource(const Model& model, const std::string& weightsFile) {
     std::map<std::string, bool> features = featuresOf(model, parts);
     const std::map<std::string, std::string> values = valuesOf(model, parts, weightsFile);
 
+    const std::string pattern = readText(":/module.py.in", limits::jsonBytes);
+    // A task that the template does not name would get another's loss.
+    if (pattern.find(fmt::format("#if {}\n", parts.task.name)) == std::string::npos)
+        throw InputError("The task \"{}\" cannot be exported to PyTorch.", parts.task.name);
+
     std::string source;
     std::vector<bool> conditions;
-    std::istringstream lines(readText(":/module.py.in", limits::jsonBytes));
+    std::istringstream lines(pattern);
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with("#if ")) {
             conditions.push_back(features[line.substr(line.rfind(' ') + 1)] != line.starts_with("#if not "));

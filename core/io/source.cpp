@@ -1,15 +1,12 @@
 #include "core/io/source.h"
 
 #include "core/base/errors.h"
-#include "core/config/setting.h"
 #include "core/data/generators.h"
-#include "core/io/experiment_file.h"
-#include "core/io/image_set.h"
-#include "core/io/model_file.h"
-#include "core/io/table_match.h"
-#include "core/model/architecture.h"
-
-#include <cmath>
+#include "core/io/images/image_set.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/tables/table_match.h"
+#include "core/schema/setting.h"
 
 namespace odescope {
 namespace {
@@ -20,7 +17,7 @@ auto withTable(const Path& path, const Progress& progress, const Use& use) {
     try {
         return use(table, progress.part(0.6, 1));
     } catch (const InputError& error) {
-        throw InputError("{}: {}", path.string(), error.what());
+        throw InputError("{}: {}", path.string(), error.message());
     }
 }
 
@@ -54,57 +51,23 @@ Source openUnchanged(const std::string& name) {
 Import matched(const Path& path, const Model& model, Answers answers, const Progress& progress) {
     const bool takesImages = model.experiment.model.takesImages();
     if (takesImages != isImageSet(path))
-        throw InputError("{} is not {}, which this model takes.", path.string(),
-                         takesImages ? "a PNG, JPEG, IDX or CIFAR-10 file or a folder of them" : "a table");
+        throw takesImages
+            ? InputError("{} is not a PNG, JPEG, IDX or CIFAR-10 file or a folder of them, which this model takes.",
+                         path.string())
+            : InputError("{} is not a table, which this model takes.", path.string());
     if (takesImages)
         return matchImages(path, model, answers, progress);
     return withTable(path, progress,
                      [&](const Table& table, const Progress& rest) { return matchTable(table, model, answers, rest); });
 }
 
-void requireSameStructure(const Model& model, const Experiment& changed) {
-    const auto shapes = [](const Experiment& experiment) {
-        std::vector<std::pair<std::string, std::vector<std::int64_t>>> all;
-        for (const TensorSlot& slot : Architecture(experiment).tensors())
-            all.emplace_back(slot.name, slot.shape);
-        return all;
-    };
-    const Experiment& stored = model.experiment;
-    if (changed.task == stored.task && changed.data.standardizes() == stored.data.standardizes() &&
-        changed.model.inputs == stored.model.inputs && changed.model.outputs == stored.model.outputs &&
-        changed.model.imageShape() == stored.model.imageShape() && shapes(changed) == shapes(stored))
-        return;
-    for (const Setting& setting : schema())
-        if (setting.effect == Effect::NewRun && setting.key != "seed" && setting.get(changed) != setting.get(stored))
-            throw InputError("{} cannot be changed: the model's weights were made for its own value.", setting.key);
-}
-
 } // namespace
-
-Experiment usualImageExperiment() {
-    Experiment experiment = *findPreset("fashion-input-layer");
-    experiment.description.clear();
-    experiment.data = {};
-    return experiment;
-}
-
-double weightDecayFor(const Dataset& table) {
-    const double decay = 0.5 * (table.inputs.columns() - 2) / std::max(table.size(), 1);
-    return std::round(1e4 * std::clamp(decay, 0.0, 0.03)) / 1e4;
-}
 
 Model withAssignments(Model model, const Names& assignments) {
     Experiment changed = model.experiment;
     for (const std::string& assignment : assignments)
         applyAssignment(changed, assignment);
-    requireSameStructure(model, changed);
-    const DataSettings& stored = model.experiment.data;
-    if ((changed.data.inputs != stored.inputs && changed.data.inputs != model.encoding.names.inputs) ||
-        (changed.data.target != stored.target && changed.data.target != model.encoding.names.targets))
-        throw InputError(
-            "data.inputs and data.target cannot be changed: a model reads the columns that it was trained on.");
-    model.experiment = changed;
-    return model;
+    return withExperiment(std::move(model), changed);
 }
 
 Source openSource(const std::string& name, const Names& assignments) {
@@ -132,7 +95,8 @@ Import readDataFor(const Path& path, const Model& model, Answers answers) {
         data.dataset = data.dataset.pick(splitRows(data.dataset, 0, 0).test);
         if (!data.files.empty())
             data.files.erase(data.files.begin(), data.files.end() - held);
-        data.notes.push_back(fmt::format("Only the {} images of the set's test split are used.", held));
+        data.notes.push_back(Message::counted(held, "Only the %n image of the set's test split is used.",
+                                              "Only the %n images of the set's test split are used."));
     }
     return data;
 }
@@ -155,13 +119,6 @@ Import loadData(const Source& source, const Progress& progress) {
     return withTable(data.file, progress, [&](const Table& table, const Progress& rest) {
         return importTable(table, source.experiment, rest);
     });
-}
-
-Model startingModel(const Source& source, const Dataset& dataset) {
-    Model model = source.model ? *source.model : createModel(source.experiment, dataset);
-    if (source.choosesDecay)
-        model.experiment.training.weightDecay = weightDecayFor(dataset);
-    return model;
 }
 
 } // namespace odescope

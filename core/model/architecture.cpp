@@ -3,9 +3,9 @@
 #include "core/base/errors.h"
 #include "core/base/grid.h"
 #include "core/config/limits.h"
-#include "core/config/refusal.h"
 #include "core/nn/conv_net.h"
 #include "core/nn/folded_trace_net.h"
+#include "core/schema/combinations.h"
 
 namespace odescope {
 namespace {
@@ -16,15 +16,15 @@ bool hasSets(const ModelSettings& model) {
 
 } // namespace
 
-Architecture::Architecture(const Experiment& experiment) : task(experiment.task), settings(experiment.model) {
+Architecture::Architecture(const Experiment& experiment) : task(taskOf(experiment)), settings(experiment.model) {
     const ModelSettings& model = settings;
-    if (task == Task::Auto || model.inputs == 0 || model.outputs == 0)
+    if (!hasTask(experiment) || model.inputs == 0 || model.outputs == 0)
         throw InputError("A model needs task, model.inputs and model.outputs to be set.");
     requireMeaningful(experiment);
-    const bool density = task == Task::Density;
+    const bool tangents = task.runningTerm() && task.runningTerm()->needsTangents();
     stateSize = model.stateSize();
     if (model.dataControl)
-        controlSize = density ? model.outputs : model.inputs;
+        controlSize = task.hasBase ? model.outputs : model.inputs;
 
     if (model.takesImages() && model.imageSize.empty())
         throw InputError("A convolutional model needs model.image_size to be set.");
@@ -38,7 +38,7 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
         if (const auto bytes = static_cast<std::int64_t>(sizeof(Lanes) * net->frameRows());
             layout && bytes > limits::activationBytes)
             throw InputError(
-                "The {} net would need {} MB for each evaluation of one image; the limit is {} MB. Use fewer "
+                "The net \"{}\" would need {} MB for each evaluation of one image; the limit is {} MB. Use fewer "
                 "channels, or a smaller model.image_size.",
                 name, bytes >> 20, limits::activationBytes >> 20);
         Part part{name, net, parameterCount, workingCount, sets};
@@ -65,15 +65,15 @@ Architecture::Architecture(const Experiment& experiment) : task(experiment.task)
     std::shared_ptr<const Net> f;
     if (layout)
         f = std::make_shared<ConvNet>(ConvNet::field(layout, stateSize, extras, hidden, positions, activation));
-    else if (density && model.variance.kind != VarianceKind::Galerkin && FoldedTraceNet::suits(hidden, positions))
+    else if (tangents && model.variance.kind != VarianceKind::Galerkin && FoldedTraceNet::suits(hidden, positions))
         f = std::make_shared<FoldedTraceNet>(stateSize + extras, hidden, positions, activation);
     else
-        f = std::make_shared<DenseNet>(stateSize + extras, hidden, positions, activation, density ? stateSize : 0);
+        f = std::make_shared<DenseNet>(stateSize + extras, hidden, positions, activation, tangents ? stateSize : 0);
     field = place("field", f, model.variance.kind == VarianceKind::Galerkin ? model.variance.terms : model.segments());
 
     if (model.adaptiveDepth())
         depth = place("depth", netOf(ConvNet::head, model.inputs, model.depth.hidden, 1));
-    if (!density && model.output.kind == OutputKind::Linear)
+    if (!task.hasBase && model.output.kind == OutputKind::Linear)
         output = place("output", netOf(ConvNet::head, stateSize, model.output.hidden, model.outputs));
 }
 

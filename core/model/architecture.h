@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/config/experiment.h"
-#include "core/nn/net.h"
 #include "core/nn/pixel_layout.h"
+#include "core/tasks/task.h"
 
 #include <memory>
 
@@ -48,13 +47,13 @@ struct Architecture {
     /// The rows of a tile that one input, or one entry of the state, takes.
     int entryRows() const { return layout ? layout->rows() : 1; }
     /// The numbers that a solve gives for each sample.
-    int reportedValues() const { return task == Task::Density ? 1 : settings.outputs; }
+    int reportedValues() const { return task.reportedValues(settings); }
     int stateValues() const { return stateSize * settings.pixels(); }
     /// Between a run of rows and one sample's leading entries; for an image they are [channel][y][x].
     void read(const Lanes* rows, int sample, std::span<float> out) const;
     void write(Lanes* rows, int sample, std::span<const float> values) const;
 
-    Task task;
+    const TaskLogic& task;
     ModelSettings settings;
     int stateSize = 0;
     /// What data control feeds the field: the input, or a density's one-hot class.

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "core/model/field.h"
+#include "core/model/readout.h"
 
 namespace odescope {
-
-/// The rows that follow z in the solver's state. They integrate a running term, under error control like z.
-struct RunningRows {
-    std::optional<int> trace;
-    std::optional<int> tracking;
-    std::optional<int> kinetic;
-};
 
 /// The model's whole right-hand side on a tile: the field, the blocks of higher order and the running terms.
 class Dynamics : public DifferentiableSystem {
@@ -18,7 +12,9 @@ public:
     void bind(const Binding& binding, bool oneDepth);
     /// What data control feeds the field, and where its cotangent is added.
     void setControl(const Lanes* control, Lanes* controlBar);
-    const RunningRows& running() const { return running_; }
+    /// The rows of the state that hold the integrals of the running terms.
+    std::optional<int> taskRow() const { return taskRow_; }
+    std::optional<int> kineticRow() const { return kineticRow_; }
     void completeGradient() { field_.flush(); }
 
     int stateRows() const override { return stateRows_; }
@@ -38,15 +34,16 @@ private:
         int rows;
     };
 
-    void trackingSlope(const Place& place, const Lanes* state, Lanes& slope, Lanes* frame);
-    /// Tracking's readout has its frame and deltas behind the field's.
-    Pass readoutPass(Pass pass) const;
-    /// The offset of a term of the trace from the field's output.
-    int diagonal(int d) const { return (1 + d) * field_.net().outputRows() + d; }
+    TermContext context() const { return {*binding_->experiment, field_.net(), *readout_}; }
+    /// The task's running term has its frame and deltas behind the field's.
+    Pass termPass(Pass pass) const;
 
     const Binding* binding_ = nullptr;
     Field field_;
-    RunningRows running_;
+    std::optional<Readout> readout_;
+    const RunningTerm* term_ = nullptr;
+    std::optional<int> taskRow_;
+    std::optional<int> kineticRow_;
     std::array<Move, 2> fromField_{};
     std::array<Move, 2> fromState_{};
     int stateSize_ = 0; ///< the rows of z

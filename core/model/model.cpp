@@ -7,32 +7,6 @@
 namespace odescope {
 namespace {
 
-Task inferredTask(const Dataset& dataset, const DataSettings& settings) {
-    if (dataset.hasClasses())
-        return Task::Classification;
-    if (dataset.hasTargets())
-        return Task::Regression;
-    return settings.generator == Generator::Cloud || !settings.curve.empty() ? Task::Tracking : Task::Density;
-}
-
-int outputsFor(const Dataset& dataset, const Experiment& experiment) {
-    const int classes = count(dataset.names.classes);
-    switch (experiment.task) {
-    case Task::Classification:
-        if (classes == 0)
-            throw InputError("Classification needs data with class labels.");
-        return classes;
-    case Task::Regression:
-        if (!dataset.hasTargets())
-            throw InputError("Regression needs data with a numeric target.");
-        return count(dataset.names.targets);
-    case Task::Tracking:
-        return experiment.data.curve.empty() ? 2 : count(experiment.data.curve.front());
-    default:
-        return std::max(classes, 1);
-    }
-}
-
 void settle(std::string_view key, int& size, int fromData) {
     if (size != 0 && size != fromData)
         throw InputError("{} is {}, but the data has {}.", key, size, fromData);
@@ -55,8 +29,8 @@ double boundOf(const Architecture& architecture, const Part& part, const Net::La
 Experiment fittedTo(const Dataset& dataset, Experiment experiment) {
     ModelSettings& model = experiment.model;
     if (model.takesImages() != (dataset.images != nullptr))
-        throw InputError("model.field.kind must be {}.",
-                         dataset.images ? "conv, since the data is images" : "mlp, since the data is not images");
+        throw dataset.images ? InputError("model.field.kind must be conv, since the data is images.")
+                             : InputError("model.field.kind must be mlp, since the data is not images.");
     if (const ImageShape wanted = model.imageShape(); dataset.images) {
         const ImageShape shape = dataset.images->shape;
         if (wanted.pixels() > 0 && wanted != shape)
@@ -64,26 +38,25 @@ Experiment fittedTo(const Dataset& dataset, Experiment experiment) {
                              shape.height, shape.width);
         model.imageSize = {shape.height, shape.width};
     }
-    if (experiment.task == Task::Auto)
-        experiment.task = inferredTask(dataset, experiment.data);
+    experiment.task = taskFor(dataset, experiment);
     // The curve lies in the plane of the inputs, so scaling them would move them off it.
-    if (experiment.task == Task::Tracking)
+    if (taskOf(experiment).followsCurve)
         experiment.data.standardize = false;
     settle("model.inputs", model.inputs, count(dataset.names.inputs));
-    settle("model.outputs", model.outputs, outputsFor(dataset, experiment));
+    settle("model.outputs", model.outputs, taskOf(experiment).outputsFor(dataset, experiment.data));
     return experiment;
 }
 
 Model createModel(const Experiment& experiment, const Dataset& dataset) {
     Model model{fittedTo(dataset, experiment), {dataset.names, {}, {}}, {}};
     model.weights = initialWeights(model.experiment);
-    if (model.experiment.task == Task::Tracking)
+    if (taskOf(model.experiment).target == TargetUse::None)
         model.encoding.names.targets = model.encoding.names.classes = {};
     if (model.experiment.data.standardizes()) {
         const Split split = splitRows(dataset, experiment.data.testFraction, experiment.seed);
         model.encoding.inputs =
             dataset.images ? Scaling::fit(*dataset.images, split.train) : Scaling::fit(dataset.inputs, split.train);
-        if (model.experiment.task == Task::Regression)
+        if (taskOf(model.experiment).predictsNumbers())
             model.encoding.targets = Scaling::fit(dataset.targets, split.train);
     }
     return model;

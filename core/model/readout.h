@@ -5,21 +5,19 @@
 namespace odescope {
 
 /// h_y on a tile: a net on the whole state, or the state's first entries.
-class Readout {
+class Readout final : public OutputMap {
 public:
     explicit Readout(const Binding& binding)
         : binding_(binding), part_(binding.architecture->output), outputs_(binding.settings().outputs) {}
 
-    int frameRows() const { return part_.exists() ? part_.net->frameRows() : outputs_; }
-    int deltaRows() const { return part_.exists() ? part_.net->deltaRows() : outputs_; }
-    int outputOffset() const { return part_.exists() ? part_.net->outputOffset() : 0; }
-    int outputDeltaOffset() const { return part_.exists() ? part_.net->outputDeltaOffset() : 0; }
+    int frameRows() const override { return part_.exists() ? part_.net->frameRows() : outputs_; }
+    int deltaRows() const override { return part_.exists() ? part_.net->deltaRows() : outputs_; }
+    int outputOffset() const override { return part_.exists() ? part_.net->outputOffset() : 0; }
+    int outputDeltaOffset() const override { return part_.exists() ? part_.net->outputDeltaOffset() : 0; }
 
-    /// Returns the outputs, which lie in the frame.
-    Lanes* forward(const Lanes* state, Lanes* frame) const;
-    /// Adds to `stateBar` what follows from the outputs' cotangent, which the caller has put in `deltas`.
-    void reverse(const Lanes* frame, Lanes* deltas, Lanes* stateBar) const;
-    void addGradient(std::span<const Pass> passes) const;
+    Lanes* forward(const Lanes* state, Lanes* frame) const override;
+    void reverse(const Lanes* frame, Lanes* deltas, Lanes* stateBar) const override;
+    void addGradient(std::span<const Pass> passes) const override;
 
 private:
     int inputs() const { return part_.exists() ? part_.net->inputRows() : outputs_; }

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/base/message.h"
 #include "core/ode/tableau.h"
-
-#include <string_view>
 
 namespace odescope {
 
@@ -33,7 +32,7 @@ enum class SolveStatus : unsigned char {
     Cancelled
 };
 
-/// A clause for messages, such as "the state stopped being finite".
-std::string_view describe(SolveStatus status);
+/// A sentence, such as "A value stopped being finite."
+Message describe(SolveStatus status);
 
 } // namespace odescope

@@ -85,6 +85,25 @@ constexpr Tableau rk4{.stages = 4,
                       .error = {},
                       .dense = {{{1, -1.5, 2.0 / 3}, {0, 1, -2.0 / 3}, {0, 1, -2.0 / 3}, {0, -0.5, 2.0 / 3}}}};
 
+/// Null past the last method. There is no default, so a method that is missing here does not compile.
+const Tableau* find(Method method) {
+    switch (method) {
+    case Method::Dopri5:
+        return &dopri5;
+    case Method::Tsit5:
+        return &tsit5;
+    case Method::Bosh3:
+        return &bosh3;
+    case Method::Euler:
+        return &euler;
+    case Method::Midpoint:
+        return &midpoint;
+    case Method::Rk4:
+        return &rk4;
+    }
+    return nullptr;
+}
+
 } // namespace
 
 StageWeights Tableau::weightsAt(double theta) const {
@@ -95,8 +114,14 @@ StageWeights Tableau::weightsAt(double theta) const {
 }
 
 const Tableau& tableauOf(Method method) {
-    static constexpr std::array inOrderOfMethod{dopri5, tsit5, bosh3, euler, midpoint, rk4};
-    return inOrderOfMethod[static_cast<int>(method)];
+    return *find(method);
+}
+
+std::vector<Method> allMethods() {
+    std::vector<Method> all;
+    for (int value = 0; find(static_cast<Method>(value)); ++value)
+        all.push_back(static_cast<Method>(value));
+    return all;
 }
 
 } // namespace odescope

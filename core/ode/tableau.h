@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 namespace odescope {
 
@@ -27,6 +28,9 @@ struct Tableau {
     StageWeights weightsAt(double theta) const;
 };
 
+/// The tableau lasts as long as the program.
 const Tableau& tableauOf(Method method);
+/// In the order of the enumeration.
+std::vector<Method> allMethods();
 
 } // namespace odescope

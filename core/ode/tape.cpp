@@ -12,7 +12,7 @@ constexpr size_t waitingBytes = 500 << 10;
 
 } // namespace
 
-/// The working memory of reverse(). It belongs to the thread, so that the tiles of a convoy do not each hold one.
+/// The working memory of reverse(). It belongs to the thread, so that the tiles of a group do not each hold one.
 struct Tape::Reversal {
     Stepper replay;
     Rows replayFrames;

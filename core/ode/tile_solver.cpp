@@ -23,32 +23,32 @@ void TileSolver::solve(const Piece& piece, const std::stop_token& stop) {
     solve({{&self, 1}, [](FunctionRef<void(int)> task) { task(0); }, stop});
 }
 
-void TileSolver::solve(const Convoy& convoy) {
-    openPieces(convoy);
-    if (convoy.solvers.front()->settings_.adaptive())
-        sizeFirstSteps(convoy);
+void TileSolver::solve(const TileGroup& group) {
+    openPieces(group);
+    if (group.solvers.front()->settings_.adaptive())
+        sizeFirstSteps(group);
 
-    // Concluding one attempt and making the next is one task, so a convoy's threads meet once a step.
+    // Concluding one attempt and making the next is one task, so a group's threads meet once a step.
     do {
-        const bool cancelled = convoy.stop.stop_requested();
-        convoy.forEach([&](int i) {
-            TileSolver& solver = *convoy.solvers[i];
+        const bool cancelled = group.stop.stop_requested();
+        group.forEach([&](int i) {
+            TileSolver& solver = *group.solvers[i];
             solver.conclude();
             if (cancelled)
                 solver.fail(LaneMask().set(), SolveStatus::Cancelled);
             solver.attempt();
         });
-        pool(convoy, &TileSolver::errorNorm_);
-    } while (std::ranges::any_of(convoy.solvers, &TileSolver::attempted_));
+        pool(group, &TileSolver::errorNorm_);
+    } while (std::ranges::any_of(group.solvers, &TileSolver::attempted_));
 }
 
-void TileSolver::openPieces(const Convoy& convoy) {
-    const bool pooled = convoy.solvers.front()->settings_.pooled();
+void TileSolver::openPieces(const TileGroup& group) {
+    const bool pooled = group.solvers.front()->settings_.pooled();
     double low = std::numeric_limits<double>::infinity();
     double high = -low;
     bool backwards = false;
     if (pooled)
-        for (const TileSolver* solver : convoy.solvers)
+        for (const TileSolver* solver : group.solvers)
             for (int l = 0; l < laneCount; ++l) {
                 const double from = solver->piece_.from[l];
                 const double to = solver->piece_.to[l];
@@ -59,7 +59,7 @@ void TileSolver::openPieces(const Convoy& convoy) {
                 backwards = to < from;
             }
 
-    for (TileSolver* solver : convoy.solvers) {
+    for (TileSolver* solver : group.solvers) {
         Piece course = solver->piece_;
         if (low < high) {
             course.from.fill(backwards ? high : low);
@@ -72,30 +72,30 @@ void TileSolver::openPieces(const Convoy& convoy) {
     }
 }
 
-void TileSolver::sizeFirstSteps(const Convoy& convoy) {
-    convoy.forEach([&](int i) { convoy.solvers[i]->evaluateStart(); });
-    if (convoy.solvers.front()->piece_.steps > 0)
+void TileSolver::sizeFirstSteps(const TileGroup& group) {
+    group.forEach([&](int i) { group.solvers[i]->evaluateStart(); });
+    if (group.solvers.front()->piece_.steps > 0)
         return;
-    pool(convoy, &TileSolver::stateNorm_);
-    pool(convoy, &TileSolver::slopeNorm_);
-    convoy.forEach([&](int i) { convoy.solvers[i]->measureSlopeChange(); });
-    pool(convoy, &TileSolver::errorNorm_);
-    for (TileSolver* solver : convoy.solvers)
+    pool(group, &TileSolver::stateNorm_);
+    pool(group, &TileSolver::slopeNorm_);
+    group.forEach([&](int i) { group.solvers[i]->measureSlopeChange(); });
+    pool(group, &TileSolver::errorNorm_);
+    for (TileSolver* solver : group.solvers)
         solver->control_.sizeFirstStep(solver->slopeNorm_, solver->errorNorm_);
 }
 
 /// Under batch control, replaces each lane's mean square with the mean over the batch.
-void TileSolver::pool(const Convoy& convoy, Norm norm) {
-    if (!convoy.solvers.front()->settings_.pooled())
+void TileSolver::pool(const TileGroup& group, Norm norm) {
+    if (!group.solvers.front()->settings_.pooled())
         return;
     double sum = 0;
     size_t lanes = 0;
-    for (const TileSolver* solver : convoy.solvers) {
+    for (const TileSolver* solver : group.solvers) {
         for (int l = 0; l < laneCount; ++l)
             sum += solver->measured_[l] ? (solver->*norm)[l] : 0;
         lanes += solver->measured_.count();
     }
-    for (TileSolver* solver : convoy.solvers)
+    for (TileSolver* solver : group.solvers)
         (solver->*norm).fill(lanes > 0 ? static_cast<float>(sum / static_cast<double>(lanes)) : 0);
 }
 

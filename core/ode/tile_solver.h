@@ -21,7 +21,7 @@ public:
 class TileSolver;
 
 /// Tiles that are solved together: one alone, or under batch control all those of the batch.
-struct Convoy {
+struct TileGroup {
     std::span<TileSolver* const> solvers;
     /// Calls its argument with the index of each tile, perhaps on several threads.
     FunctionRef<void(FunctionRef<void(int)>)> forEach;
@@ -34,8 +34,8 @@ public:
     /// Begins a solve; the caller then fills state().
     void reset(System& system, const SolverSettings& settings, StepObserver* observer = nullptr);
     void setPiece(const Piece& piece) { piece_ = piece; }
-    /// Takes all solvers of the convoy through their pieces.
-    static void solve(const Convoy& convoy);
+    /// Takes all solvers of the group through their pieces.
+    static void solve(const TileGroup& group);
     /// Takes this solver alone through `piece`.
     void solve(const Piece& piece, const std::stop_token& stop = {});
 
@@ -48,9 +48,9 @@ public:
 
 private:
     using Norm = Lanes TileSolver::*;
-    static void openPieces(const Convoy& convoy);
-    static void sizeFirstSteps(const Convoy& convoy);
-    static void pool(const Convoy& convoy, Norm norm);
+    static void openPieces(const TileGroup& group);
+    static void sizeFirstSteps(const TileGroup& group);
+    static void pool(const TileGroup& group, Norm norm);
 
     void evaluateStart();
     void measureSlopeChange();

@@ -47,12 +47,12 @@ struct Run::Shared {
     std::stop_source interrupt;
     bool busy = false;
     bool yields = false; ///< the work under way is long, and gives way to any order
-    std::string problem;
+    Message problem;
     History history;
     SharedSnapshot latest;
 
     bool settled() const { return !busy && !orders.playing && !orders.urgent(); }
-    void halt(std::string why) {
+    void halt(Message why) {
         orders.playing = false;
         orders.singleSteps = 0;
         problem = std::move(why);
@@ -293,7 +293,7 @@ Run::~Run() {
 void Run::play() {
     order([&](Orders& orders) {
         orders.playing = true;
-        shared_->problem.clear();
+        shared_->problem = {};
     });
 }
 
@@ -309,7 +309,7 @@ void Run::stepOnce() {
     order([&](Orders& orders) {
         orders.playing = false;
         ++orders.singleSteps;
-        shared_->problem.clear();
+        shared_->problem = {};
     });
 }
 
@@ -325,7 +325,7 @@ void Run::change(const Experiment& experiment, std::shared_ptr<const Dataset> da
         shared_->experiment = experiment;
         shared_->dataset = std::move(dataset);
         orders.changed = true;
-        shared_->problem.clear();
+        shared_->problem = {};
     });
 }
 

@@ -10,7 +10,7 @@ class Scheduler;
 struct RunState {
     History history;       ///< its last snapshot has the present weights, settings and data
     bool measured = false; ///< the test score of that snapshot is that of its weights
-    std::string problem;   ///< why training stopped by itself, if it did
+    Message problem;       ///< why training stopped by itself, if it did
 };
 
 /// A model that trains in the background. Every call returns at once; results are read as snapshots.
@@ -23,7 +23,7 @@ public:
         SharedSnapshot latest;
         bool playing = false;
         bool settled = false; ///< paused, and `latest` reflects every order given
-        std::string problem;  ///< why training stopped by itself, if it did
+        Message problem;      ///< why training stopped by itself, if it did
         bool operator==(const Status&) const = default;
     };
 

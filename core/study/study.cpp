@@ -2,13 +2,13 @@
 
 #include "core/base/thread_pool.h"
 
-#include "core/io/experiment_file.h"
-#include "core/io/json.h"
-#include "core/io/metrics_file.h"
-#include "core/io/model_file.h"
+#include "core/io/common/json.h"
 #include "core/io/source.h"
-#include "core/io/table_columns.h"
-#include "core/io/training_files.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/metrics_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/training_files.h"
+#include "core/io/tables/table_columns.h"
 #include "core/model/architecture.h"
 #include "core/train/memory_plan.h"
 
@@ -18,20 +18,6 @@ namespace odescope {
 namespace {
 
 constexpr int mostRuns = 10'000;
-
-const std::vector<std::pair<std::string, Names>>& strategies() {
-    static const std::vector<std::pair<std::string, Names>> all{
-        {"plain", {}},
-        {"zero", {"model.augmentation.kind=zero"}},
-        {"input-layer", {"model.augmentation.kind=input_layer"}},
-        {"second-order", {"model.order.degree=2"}},
-        {"data-control", {"model.data_control=true"}},
-        {"adaptive-depth", {"model.depth.kind=adaptive"}},
-        {"concat", {"model.depth_variance.kind=concat"}},
-        {"galerkin", {"model.depth_variance.kind=galerkin"}},
-        {"stacked", {"model.depth_variance.kind=stacked"}}};
-    return all;
-}
 
 /// One assignment for each value. Commas inside brackets belong to a list.
 Names sweepAssignments(const std::string& sweep) {
@@ -117,42 +103,6 @@ bool trainRun(const Path& folder, const std::string& name, Model model, const Da
 
 } // namespace
 
-Experiment withStrategy(Experiment experiment, const std::string& name) {
-    const auto found = std::ranges::find(strategies(), name, &std::pair<std::string, Names>::first);
-    if (found == strategies().end())
-        throw InputError("There is no strategy \"{:.60}\". They are {}.", name, Json(strategyNames()).dump());
-    ModelSettings& model = experiment.model;
-    // As in the paper, an image's second order has as many channels as the augmented states, and half are velocities.
-    const bool halves = model.takesImages() && name == "second-order";
-    model.augmentation.kind = halves ? AugmentationKind::Zero : AugmentationKind::None;
-    if (model.takesImages()) {
-        const int channels = (model.inputs + model.augmentation.dims) * model.order.degree;
-        model.augmentation.dims = std::max(0, channels / (halves ? 2 : 1) - model.inputs);
-    }
-    model.order.degree = 1;
-    model.variance.kind = VarianceKind::None;
-    model.dataControl = false;
-    model.depth.kind = DepthKind::Fixed;
-    for (const std::string& assignment : found->second)
-        applyAssignment(experiment, assignment);
-    return experiment;
-}
-
-Names strategyNames() {
-    Names names;
-    for (const auto& strategy : strategies())
-        names.push_back(strategy.first);
-    return names;
-}
-
-Names usualStrategies(const Experiment& experiment) {
-    if (experiment.task == Task::Density)
-        return {"plain", "data-control", "concat"};
-    Names names = strategyNames();
-    names.resize(experiment.model.takesImages() ? 4 : 5);
-    return names;
-}
-
 void matchParameters(Experiment& experiment, int wanted) {
     const Widths original = experiment.model.field.hidden;
     if (original.empty())
@@ -183,7 +133,7 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 throw InputError("A study reads its data once, so it cannot sweep {}.", assignment);
             const std::string name =
                 fmt::format("{}{}{}", strategy, strategy.empty() || assignment.empty() ? "" : ", ", assignment);
-            reading("Variant " + name, [&] {
+            reading(Message("Variant {}", name), [&] {
                 experiment.model.inputs = experiment.model.outputs = 0;
                 const Dataset dataset = dataFor(plan, experiment);
                 experiment = fittedTo(dataset, experiment);
@@ -195,8 +145,8 @@ StudyResults variantsOf(const StudyPlan& plan) {
             });
         }
     if (plan.seeds < 1 || std::int64_t{plan.seeds} * count(variants) > mostRuns)
-        throw InputError("A study has from 1 to {} runs, and not {} variants × {} seeds.", mostRuns, variants.size(),
-                         plan.seeds);
+        throw InputError("A study has from 1 to {} runs, and not {} × {} (variants × seeds).", mostRuns,
+                         variants.size(), plan.seeds);
     return variants;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/io/files.h"
+#include "core/io/common/files.h"
+#include "core/schema/strategies.h"
 #include "core/train/metrics.h"
 
 #include <functional>
@@ -34,12 +35,6 @@ struct StudyVariant {
 };
 
 using StudyResults = std::vector<StudyVariant>;
-
-Names strategyNames();
-/// The plain form of the experiment, and then the one strategy. Its numbers, such as the extra dimensions, stay.
-Experiment withStrategy(Experiment experiment, const std::string& name);
-/// Those that the paper compares for the experiment's kind of data, less those that have no meaning for its task.
-Names usualStrategies(const Experiment& experiment);
 
 /// Widens or narrows the field until the model has about `wanted` parameters.
 void matchParameters(Experiment& experiment, int wanted);

@@ -1,6 +1,8 @@
 #include "core/study/study_table.h"
 
-#include "core/io/csv.h"
+#include "core/io/common/words.h"
+#include "core/io/tables/csv.h"
+#include "core/tasks/task.h"
 
 #include <fmt/format.h>
 
@@ -63,17 +65,21 @@ Spread spreadOf(const std::vector<double>& values) {
 }
 
 std::vector<Names> studyTable(const StudyResults& results) {
-    std::vector<Names> rows{{"Variant", "Accuracy, %", "Loss", "NFE", "Parameters", "Time, s", "Seeds"}};
+    std::vector<Names> rows(1);
+    for (const Message& heading : {Message("Variant"), Message("Accuracy, %"), Message("Loss"), Message("NFE"),
+                                   Message("Parameters"), Message("Time, s"), Message("Seeds")})
+        rows[0].push_back(inWords(heading));
     for (const StudyVariant& variant : results) {
         const auto [accuracy, loss, nfe, seconds] = figuresOf(variant);
         rows.push_back({variant.name, readable(accuracy, 100, "{:.1f}", "{:.1f}"),
                         readable(loss, 1, "{:.3g}", "{:.2g}"), readable(nfe, 1, "{:.1f}", "{:.1f}"),
                         std::to_string(variant.parameters), readable(seconds, 1, "{:.2f}", "{:.2f}"),
-                        std::to_string(variant.runs.size()) +
-                            (divergedIn(variant) > 0 ? fmt::format(" ({} diverged)", divergedIn(variant)) : "")});
+                        divergedIn(variant) > 0
+                            ? inWords(Message("{} ({} diverged)", variant.runs.size(), divergedIn(variant)))
+                            : std::to_string(variant.runs.size())});
     }
-    if (std::ranges::all_of(
-            results, [](const StudyVariant& variant) { return variant.experiment.task != Task::Classification; }))
+    if (std::ranges::all_of(results,
+                            [](const StudyVariant& variant) { return !taskOf(variant.experiment).predictsClass(); }))
         for (Names& row : rows)
             row.erase(row.begin() + 1);
     return rows;

@@ -26,9 +26,11 @@ void requireFit(const Architecture& architecture, const Model& model, const Samp
                          architecture.parameterCount);
     const int inputs = samples.images ? samples.images->bytes.columns() : samples.inputs.columns();
     if (samples.size() > 0 && inputs != settings.inputs * settings.pixels())
-        throw InputError("The data has {} inputs, but the model {}.", inputs, settings.inputs * settings.pixels());
-    const bool lacksAnswers = (architecture.task == Task::Classification && samples.labels.empty()) ||
-                              (architecture.task == Task::Regression && samples.targets.columns() != settings.outputs);
+        throw InputError(Message::counted(inputs, "The data has %n input, but the model {}.",
+                                          "The data has %n inputs, but the model {}.",
+                                          settings.inputs * settings.pixels()));
+    const bool lacksAnswers = (architecture.task.predictsClass() && samples.labels.empty()) ||
+                              (architecture.task.predictsNumbers() && samples.targets.columns() != settings.outputs);
     if (samples.size() > 0 && lacksAnswers && request.gradient != Gradient::None)
         throw InputError("A gradient needs the data's labels or targets.");
 }
@@ -50,14 +52,14 @@ void prepare(Outcome& outcome, const Architecture& architecture, int rows, const
 }
 
 /// Takes tiles that have begun through all remaining phases together. `solvers` is scratch of the same length.
-void travel(const Batch& batch, std::span<const std::unique_ptr<TileJob>> jobs, std::span<TileSolver*> solvers,
-            ForEach forEach) {
-    const Convoy convoy{solvers, forEach, batch.request.stop};
+void solveTogether(const Batch& batch, std::span<const std::unique_ptr<TileJob>> jobs, std::span<TileSolver*> solvers,
+                   ForEach forEach) {
+    const TileGroup group{solvers, forEach, batch.request.stop};
     std::ranges::transform(jobs, solvers.begin(), [](const auto& job) { return &job->solver(); });
     for (int piece = 0; piece < batch.pieces(); ++piece) {
         for (const auto& job : jobs)
             job->openPiece(piece);
-        TileSolver::solve(convoy);
+        TileSolver::solve(group);
     }
     forEach([&](int i) {
         jobs[i]->finishForward();
@@ -74,7 +76,7 @@ void travel(const Batch& batch, std::span<const std::unique_ptr<TileJob>> jobs, 
     for (int piece = jobs.front()->adjoint().pieces() - 1; piece >= 0; --piece) {
         for (const auto& job : jobs)
             job->adjoint().openPiece(piece);
-        TileSolver::solve(convoy);
+        TileSolver::solve(group);
         for (const auto& job : jobs)
             job->adjoint().closePiece(piece);
     }
@@ -83,13 +85,14 @@ void travel(const Batch& batch, std::span<const std::unique_ptr<TileJob>> jobs, 
 
 } // namespace
 
-class BatchSolver::Workshop {
+class BatchSolver::Implementation {
 public:
-    explicit Workshop(ThreadPool& pool) : pool_(pool) {}
+    explicit Implementation(ThreadPool& pool) : pool_(pool) {}
 
     const Outcome& solve(const Model& model, const Samples& samples, const Request& request, size_t tapeBytes) {
         const Experiment& experiment = model.experiment;
-        if (!architecture_ || architecture_->task != experiment.task || architecture_->settings != experiment.model)
+        if (!architecture_ || &architecture_->task != &taskOf(experiment) ||
+            architecture_->settings != experiment.model)
             architecture_.emplace(experiment);
         requireFit(*architecture_, model, samples, request);
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
@@ -102,8 +105,8 @@ public:
 
         Batch batch{model, *architecture_, working_, samples, request, outcome_, tapeBytes, memory.mostSteps};
         const int tiles = ceilDivide(rows, architecture_->samplesPerTile());
-        const int convoyTiles = ceilDivide(pooledRows(experiment), architecture_->samplesPerTile());
-        const int stride = experiment.solver.pooled() ? convoyTiles : tiles;
+        const int groupTiles = ceilDivide(pooledRows(experiment), architecture_->samplesPerTile());
+        const int stride = experiment.solver.pooled() ? groupTiles : tiles;
         for (int first = 0; first < tiles && !request.stop.stop_requested(); first += stride) {
             const int together = std::min(stride, tiles - first);
             deal(first, together, experiment.solver.adaptive());
@@ -161,7 +164,7 @@ private:
                     return;
                 jobs_[job]->begin(firstTile_ + tile, gradient);
                 TileSolver* solver = nullptr;
-                travel(batch, {&jobs_[job], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
+                solveTogether(batch, {&jobs_[job], 1}, {&solver, 1}, [](FunctionRef<void(int)> task) { task(0); });
             }
             jobs_[job]->flushGradient();
         };
@@ -191,7 +194,7 @@ private:
                     task(tile);
             });
         };
-        travel(batch, std::span(jobs_).first(tiles_), solvers_, forEach);
+        solveTogether(batch, std::span(jobs_).first(tiles_), solvers_, forEach);
         if (batch.differentiates())
             forEach([&](int tile) { jobs_[tile]->flushGradient(); });
     }
@@ -209,12 +212,12 @@ private:
     int chunks_ = 0;
 };
 
-BatchSolver::BatchSolver(ThreadPool& pool) : workshop_(std::make_unique<Workshop>(pool)) {}
+BatchSolver::BatchSolver(ThreadPool& pool) : implementation_(std::make_unique<Implementation>(pool)) {}
 
 BatchSolver::~BatchSolver() = default;
 
 const Outcome& BatchSolver::solve(const Model& model, const Samples& samples, const Request& request) {
-    return workshop_->solve(model, samples, request, tapeBytes);
+    return implementation_->solve(model, samples, request, tapeBytes);
 }
 
 } // namespace odescope

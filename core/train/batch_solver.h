@@ -23,8 +23,8 @@ public:
     size_t tapeBytes = size_t{64} << 20U;
 
 private:
-    class Workshop;
-    std::unique_ptr<Workshop> workshop_;
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
 };
 
 } // namespace odescope

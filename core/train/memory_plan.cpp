@@ -22,7 +22,7 @@ struct Need {
 
 Need needOf(const Architecture& architecture, const Experiment& experiment, bool differentiates) {
     constexpr double row = sizeof(Lanes);
-    const double state = row * (architecture.stateSize * architecture.entryRows() + experiment.runningTerms());
+    const double state = row * (architecture.stateSize * architecture.entryRows() + runningRowsOf(experiment).count);
     const double frame = row * architecture.field.net->frameRows();
     const int stages = tableauOf(experiment.solver.method).stages;
     const double stepper = (stages + 4) * state;

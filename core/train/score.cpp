@@ -1,5 +1,7 @@
 #include "core/train/score.h"
 
+#include "core/tasks/task.h"
+
 #include <numeric>
 
 namespace odescope {
@@ -13,7 +15,7 @@ Score scoreOf(const Model& model, const Samples& samples, const Outcome& outcome
     Score score{.loss = mean(outcome.losses), .nfe = mean(outcome.nfe)};
     if (!outcome.gradient.empty() && model.experiment.training.gradient == GradientMethod::Adjoint)
         score.backwardNfe = mean(outcome.backwardNfe);
-    if (model.experiment.task == Task::Classification && !samples.labels.empty()) {
+    if (taskOf(model.experiment).predictsClass() && !samples.labels.empty()) {
         double right = 0;
         for (int i = 0; i < outcome.size(); ++i)
             if (outcome.guesses[i] == samples.labels[rows.empty() ? i : rows[i]])

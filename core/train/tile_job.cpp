@@ -1,7 +1,6 @@
 #include "core/train/tile_job.h"
 
 #include "core/model/readout.h"
-#include "core/train/losses.h"
 
 #include <cmath>
 #include <limits>
@@ -41,7 +40,7 @@ void TileJob::loadSamples() {
     for (int l = 0; l < size_; ++l)
         batch_->architecture.write(inputs_.data(), l,
                                    samples.images ? pixels_ : samples.inputs.row(batch_->sampleAt(first_ + l)));
-    if (batch_->architecture.task != Task::Density) {
+    if (!batch_->architecture.task.hasBase) {
         dynamics_.setControl(inputs_.data(), batch_->request.inputGradient ? inputBar_.data() : nullptr);
         return;
     }
@@ -121,50 +120,44 @@ bool TileJob::failed() const {
 }
 
 double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
-    const ModelSettings& model = binding_.settings();
+    const Experiment& experiment = *binding_.experiment;
     const Samples& samples = batch_->samples;
-    const Encoding& encoding = batch_->model.encoding;
-    const RunningRows& running = dynamics_.running();
     const Lane state{solver_.state(), lane};
     const Lane stateBar{stateBar_.data(), lane};
-    const double weight = 1.0 / batch_->outcome.size();
-    const std::span<float> reported = reported_;
-    for (int c = 0; outputs && c < count(reported); ++c)
-        reported[c] = outputs[c][lane];
+    // The lanes of an image each hold a part of its integrals.
+    const int lanes = laneCount / batch_->architecture.samplesPerTile();
+    const auto integralIn = [&](int row) { return std::accumulate(&state[row], &state[row] + lanes, 0.0F); };
+    const std::optional<int> taskRow = dynamics_.taskRow();
 
-    // Some quadrature weights are negative, so the integral of a square may come out just below zero.
-    const auto runningLoss = [&](int row, double factor) {
-        // The lanes of an image each hold a part of it.
-        const int lanes = laneCount / batch_->architecture.samplesPerTile();
-        const float integral = std::accumulate(&state[row], &state[row] + lanes, 0.0F);
-        std::fill_n(&stateBar[row], lanes, integral > 0 ? static_cast<float>(weight * factor) : 0);
-        return factor * std::max(integral, 0.0F);
-    };
-    double loss = notANumber;
-    if (running.trace) {
-        loss =
-            gaussianSurprise(state, model.inputs, model.base, labelAt(lane), weight, stateBar) - state[*running.trace];
-        stateBar[*running.trace] = static_cast<float>(-weight);
-        for (const double scale : encoding.inputs.scale)
-            loss += std::log(scale);
-        reported[0] = static_cast<float>(-loss);
-    } else if (running.tracking) {
-        const double end = std::max(ends_[lane], 1e-30);
-        loss = runningLoss(*running.tracking, 1 / end);
-        endBar_[lane] = static_cast<float>(-weight * loss / end);
-    } else if (batch_->architecture.task == Task::Classification && !samples.labels.empty()) {
-        loss = crossEntropy({outputs, lane}, model.outputs, labelAt(lane), weight, {outputBar, lane});
-    } else if (batch_->architecture.task == Task::Regression && !samples.targets.empty()) {
-        loss = squaredError({outputs, lane}, samples.targets.row(batch_->sampleAt(first_ + lane)), encoding.targets,
-                            batch_->request.gradient == Gradient::OfScaledLoss, weight, {outputBar, lane});
+    const Observation sample{experiment,
+                             batch_->model.encoding,
+                             ends_[lane],
+                             state,
+                             {outputs, lane},
+                             taskRow ? integralIn(*taskRow) : 0,
+                             samples.labels.empty() ? std::nullopt : std::optional(labelAt(lane)),
+                             samples.targets.empty() ? std::span<const float>()
+                                                     : samples.targets.row(batch_->sampleAt(first_ + lane))};
+    Cotangents cotangents{
+        1.0 / batch_->outcome.size(), batch_->request.gradient == Gradient::OfScaledLoss, stateBar, {outputBar, lane}};
+    const TaskLogic& task = batch_->architecture.task;
+    double loss = task.loss(sample, cotangents);
+    task.report(sample, loss, reported_);
+    endBar_[lane] = cotangents.depth;
+    if (taskRow)
+        std::fill_n(&stateBar[*taskRow], lanes, cotangents.integral);
+    if (const std::optional<int> row = dynamics_.kineticRow()) {
+        float bar = 0;
+        loss += weighIntegralOfSquare(integralIn(*row), experiment.training.kinetic, cotangents.weight, bar);
+        std::fill_n(&stateBar[*row], lanes, bar);
     }
-    return loss + (running.kinetic ? runningLoss(*running.kinetic, binding_.experiment->training.kinetic) : 0);
+    return loss;
 }
 
 void TileJob::finishForward() {
     Outcome& outcome = batch_->outcome;
     const Readout readout(binding_);
-    const bool reads = !dynamics_.running().trace;
+    const bool reads = !batch_->architecture.task.hasBase;
     Lanes* const outputs =
         reads ? readout.forward(solver_.state(), atLeast(readoutFrame_, readout.frameRows())) : nullptr;
     Lanes* const outputBar = atLeast(readoutDeltas_, readout.deltaRows()) + readout.outputDeltaOffset();
@@ -188,8 +181,8 @@ void TileJob::finishForward() {
         if (solver_.status()[l] != SolveStatus::Done) {
             std::ranges::fill(reported_, notANumber);
             outcome.losses[position] = notANumber;
-        } else if (batch_->architecture.task == Task::Classification) {
-            outcome.guesses[position] = mostLikely(reported_);
+        } else {
+            outcome.guesses[position] = batch_->architecture.task.guess(reported_).value_or(-1);
         }
         std::copy_n(reported_.begin(), outcome.outputs.columns(), outcome.outputs.row(position).begin());
     }

@@ -27,7 +27,7 @@ struct Batch {
     int sampleAt(int position) const { return request.rows.empty() ? position : request.rows[position]; }
 };
 
-/// Takes one tile of samples through the model and back, in phases, so that a convoy of them can keep in step.
+/// Takes one tile of samples through the model and back, in phases, so that a group of them can keep in step.
 /// It keeps its memory from tile to tile.
 class TileJob {
 public:

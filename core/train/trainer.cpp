@@ -15,18 +15,21 @@ TrainingData::TrainingData(const Model& model, const Dataset& dataset)
     watched = {evenSample(split.train, most), evenSample(split.test, most)};
 }
 
-std::string explainDivergence(SolveStatus failure, int step) {
-
-    return fmt::format(
-        "Training stopped after step {}: {}. The last good weights are kept. Try {}.", step, describe(failure),
-        failure == SolveStatus::AdjointDrifted ? "backprop, or a tighter tolerance"
-        : failure == SolveStatus::TapeFull     ? "training.gradient=adjoint, or a looser solver.rtol"
-                                               : "a smaller learning rate, gradient clipping or standardized data");
+Message explainDivergence(SolveStatus failure, int step) {
+    const Message advice = failure == SolveStatus::AdjointDrifted ? Message("Try backprop, or a tighter tolerance.")
+                           : failure == SolveStatus::TapeFull
+                               ? Message("Try training.gradient=adjoint, or a looser solver.rtol.")
+                               : Message("Try a smaller learning rate, gradient clipping or standardized data.");
+    return Message("Training stopped after step {}.", step)
+        .then(describe(failure))
+        .then(Message("The last good weights are kept."))
+        .then(advice);
 }
 
 Trainer::Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer)
     : model_(std::move(model)), data_(std::move(data)),
-      optimizer_(std::move(optimizer)), lastGood_{model_.weights, optimizer_}, solver_(pool) {}
+      optimizer_(std::move(optimizer)), lastGood_{model_.weights, optimizer_}, solver_(pool),
+      objective_(objectiveFor(model_.experiment, solver_)) {}
 
 void Trainer::setData(std::shared_ptr<const TrainingData> data) {
     data_ = std::move(data);
@@ -35,6 +38,7 @@ void Trainer::setData(std::shared_ptr<const TrainingData> data) {
 
 void Trainer::setExperiment(const Experiment& experiment) {
     model_.experiment = experiment;
+    objective_ = objectiveFor(experiment, solver_);
     shuffledEpoch_ = -1;
 }
 
@@ -63,27 +67,20 @@ void Trainer::restore() {
     optimizer_ = lastGood_.optimizer;
 }
 
-Report Trainer::solve(const Request& request, const Outcome*& outcome) {
-    outcome = &solver_.solve(model_, data_->samples, request);
-    Report report{scoreOf(model_, data_->samples, *outcome, request.rows), outcome->failure()};
-    if (request.stop.stop_requested())
-        report.failure = SolveStatus::Cancelled;
-    else if (!report.failure && !std::isfinite(report.score.loss))
-        report.failure = SolveStatus::NotFinite;
+Report Trainer::heed(const Report& report) {
     if (report.failure && report.failure != SolveStatus::Cancelled)
         restore();
     return report;
 }
 
 Report Trainer::step(const std::stop_token& stop) {
-    const Outcome* outcome = nullptr;
-    Report report =
-        solve({.rows = nextBatch(), .gradient = Gradient::OfScaledLoss, .keep = Keep::Scores, .stop = stop}, outcome);
+    const Objective::Descent descent = objective_->descentOn(model_, data_->samples, nextBatch(), steps(), stop);
+    Report report = heed(descent.report);
     if (report.failure)
         return report;
     lastGood_.weights = model_.weights;
     lastGood_.optimizer = optimizer_;
-    if (!optimize(model_.experiment.training, outcome->gradient, model_.weights, optimizer_)) {
+    if (!optimize(model_.experiment.training, descent.gradient, model_.weights, optimizer_)) {
         restore();
         report.failure = SolveStatus::NotFinite;
     }
@@ -91,8 +88,9 @@ Report Trainer::step(const std::stop_token& stop) {
 }
 
 Report Trainer::evaluate(std::span<const int> rows, const std::stop_token& stop) {
-    const Outcome* outcome = nullptr;
-    return rows.empty() ? Report{} : solve({.rows = rows, .keep = Keep::Scores, .stop = stop}, outcome);
+    return rows.empty() ? Report{}
+                        : heed(solveAndScore(solver_, model_, data_->samples,
+                                             {.rows = rows, .keep = Keep::Scores, .stop = stop}));
 }
 
 } // namespace odescope

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/train/batch_solver.h"
+#include "core/train/objective.h"
 #include "core/train/optimizer.h"
-#include "core/train/score.h"
 
 namespace odescope {
 
@@ -22,14 +21,8 @@ struct TrainingData {
     TrainingData(const Model& model, const Dataset& dataset);
 };
 
-/// How a step or an evaluation went.
-struct Report {
-    Score score;
-    std::optional<SolveStatus> failure;
-};
-
 /// Why training stopped, and what to try.
-std::string explainDivergence(SolveStatus failure, int step);
+Message explainDivergence(SolveStatus failure, int step);
 
 /// Trains one model, a step at a time, on the caller's thread and the pool's.
 class Trainer {
@@ -57,7 +50,8 @@ private:
     };
 
     std::span<const int> nextBatch();
-    Report solve(const Request& request, const Outcome*& outcome);
+    /// Goes back to the last good weights if the present ones have failed.
+    Report heed(const Report& report);
     void restore();
 
     Model model_;
@@ -65,6 +59,7 @@ private:
     OptimizerState optimizer_;
     Memento lastGood_;
     BatchSolver solver_;
+    std::unique_ptr<Objective> objective_;
     std::vector<int> shuffled_;
     int shuffledEpoch_ = -1;
 };

@@ -1,8 +1,12 @@
 include(CMakeFindDependencyMacro)
-# The core is a static library, so its users link what it uses.
+# The libraries are static, so their users link what they use.
 find_dependency(fmt)
 find_dependency(Threads)
 find_dependency(hwy)
+include(${CMAKE_CURRENT_LIST_DIR}/odescopeNumerics.cmake)
+if(odescope_FIND_COMPONENTS STREQUAL "numerics")
+    return()
+endif()
 find_dependency(ZLIB)
 find_dependency(Qt6 6.4 COMPONENTS Core Gui)
 find_dependency(Protobuf)

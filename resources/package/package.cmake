@@ -5,6 +5,7 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/odescope)
 write_basic_package_version_file(odescopeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/odescope COMPONENT library FILES_MATCHING PATTERN *.h)
+install(EXPORT odescopeNumerics NAMESPACE odescope:: DESTINATION ${config_folder} COMPONENT library)
 install(EXPORT odescopeTargets NAMESPACE odescope:: DESTINATION ${config_folder} COMPONENT library)
 install(FILES ${here}/odescopeConfig.cmake ${PROJECT_BINARY_DIR}/odescopeConfigVersion.cmake
     DESTINATION ${config_folder} COMPONENT library)

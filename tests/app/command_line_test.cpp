@@ -1,8 +1,8 @@
 #include "core/base/random.h"
-#include "core/io/json.h"
-#include "core/io/model_file.h"
-#include "core/io/table.h"
-#include "core/io/training_files.h"
+#include "core/io/common/json.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/training_files.h"
+#include "core/io/tables/table.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/image_files.h"
 

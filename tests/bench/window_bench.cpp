@@ -1,4 +1,4 @@
-#include "core/io/table_columns.h"
+#include "core/io/tables/table_columns.h"
 #include "core/train/trainer.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/catalogue.h"
@@ -184,7 +184,7 @@ void reportCancelling() {
     fmt::print("\n| Cancelling a view | Longest wait, ms | In |\n|---|---|---|\n");
     for (const Names& settings : std::initializer_list<Names>{
              {"data.samples=20000000"},
-             {"model.augmentation.dims=4000"},
+             {"model.augmentation.dims=1000", "model.order.degree=4"},
              {"model.field.hidden=[2048,2048,2048]"},
              {"solver.method=rk4", "solver.steps=1000000"},
              {"data.generator=blobs", "data.classes=10", "model.depth_variance.kind=galerkin"}}) {

@@ -1,6 +1,6 @@
 #include "core/base/thread_pool.h"
-#include "core/io/json.h"
-#include "core/io/model_file.h"
+#include "core/io/common/json.h"
+#include "core/io/stores/model_file.h"
 #include "core/model/architecture.h"
 #include "core/simd/targets.h"
 #include "core/train/batch_solver.h"

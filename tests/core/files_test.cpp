@@ -1,10 +1,10 @@
 #include "core/base/random.h"
-#include "core/config/setting.h"
-#include "core/io/experiment_file.h"
-#include "core/io/json.h"
-#include "core/io/model_file.h"
-#include "core/io/safetensors.h"
+#include "core/io/common/json.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/safetensors.h"
+#include "core/schema/setting.h"
 #include "tests/support/fixtures.h"
 
 #include <QTemporaryDir>

@@ -1,13 +1,16 @@
 #include "core/base/random.h"
 #include "core/base/thread_pool.h"
-#include "core/config/refusal.h"
-#include "core/io/experiment_file.h"
+#include "core/io/stores/experiment_file.h"
 #include "core/model/architecture.h"
+#include "core/schema/combinations.h"
+#include "core/schema/setting.h"
 #include "core/simd/targets.h"
 #include "core/train/batch_solver.h"
 #include "core/train/score.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/reference_model.h"
+
+#include <set>
 
 using namespace odescope;
 
@@ -16,9 +19,17 @@ namespace {
 constexpr int tableSeeds = 200;
 constexpr int imageSeeds = 60;
 
+/// Any of the choices that the schema has for the key, so that a new one is tested without a word here.
 template <class Enum>
-Enum anyOf(Random& random, int choices) {
-    return static_cast<Enum>(random.below(choices));
+Enum anyOf(Random& random, std::string_view key) {
+    return static_cast<Enum>(random.below(count(settingFor(key).choices)));
+}
+
+Activation anyActivation(Random& random, bool smooth) {
+    for (;;)
+        if (const auto activation = anyOf<Activation>(random, "model.field.activation");
+            !smooth || (activation != Activation::Elu && activation != Activation::Relu))
+            return activation;
 }
 
 Widths oddWidths(Random& random, int mostLayers) {
@@ -38,9 +49,11 @@ Points randomPoints(Random& random, int points, int size) {
 Experiment drawExperiment(Random& random) {
     const auto coin = [&] { return random.below(2) == 1; };
     Experiment e;
-    e.task = static_cast<Task>(1 + random.below(4));
-    e.solver = {anyOf<Method>(random, 6), anyOf<Control>(random, 2), 1e-6, 1e-6, 1 + random.below(4)};
-    e.training.gradient = anyOf<GradientMethod>(random, 2);
+    e.task = allTasks()[random.below(count(allTasks()))];
+    const TaskLogic& task = taskOf(e);
+    e.solver = {anyOf<Method>(random, "solver.method"), anyOf<Control>(random, "solver.control"), 1e-6, 1e-6,
+                1 + random.below(4)};
+    e.training.gradient = anyOf<GradientMethod>(random, "training.gradient");
     e.training.kinetic = coin() ? 0 : 0.3;
     // The adjoint gives the gradient of the flow and not of the steps, so fixed steps must be fine ones.
     if (e.training.gradient == GradientMethod::Adjoint && !e.solver.adaptive())
@@ -49,22 +62,23 @@ Experiment drawExperiment(Random& random) {
 
     ModelSettings& m = e.model;
     m.inputs = 1 + random.below(3);
-    m.outputs = e.task == Task::Tracking ? 2 : 1 + random.below(3);
+    m.outputs = task.followsCurve ? 2 : 1 + random.below(3);
     // Differences cannot see past the kinks of ELU and ReLU, except where no quadrature or trace depends on them.
-    m.field = {FieldKind::Mlp, oddWidths(random, 2),
-               anyOf<Activation>(random, exact && e.task != Task::Density ? 5 : 3)};
-    m.variance = {anyOf<VarianceKind>(random, 4), anyOf<Basis>(random, 3), 1 + random.below(4), 1 + random.below(3)};
+    m.field = {FieldKind::Mlp, oddWidths(random, 2), anyActivation(random, !exact || task.hasBase)};
+    m.variance = {anyOf<VarianceKind>(random, "model.depth_variance.kind"),
+                  anyOf<Basis>(random, "model.depth_variance.basis"), 1 + random.below(4), 1 + random.below(3)};
     m.dataControl = coin();
     m.depth = {DepthKind::Fixed, random.uniform(0.4, 1.3), oddWidths(random, 1)};
-    if (e.task == Task::Density) {
+    if (task.hasBase) {
         m.base = {randomPoints(random, m.outputs, m.inputs), random.uniform(0.5, 1.5)};
         return e;
     }
-    m.depth.kind = anyOf<DepthKind>(random, 2);
-    m.augmentation = {anyOf<AugmentationKind>(random, 3), random.below(3), oddWidths(random, 1), coin()};
+    m.depth.kind = anyOf<DepthKind>(random, "model.depth.kind");
+    m.augmentation = {anyOf<AugmentationKind>(random, "model.augmentation.kind"), random.below(3), oddWidths(random, 1),
+                      coin()};
     m.order = {1 + random.below(3), random.below(3), coin()};
-    m.output = {anyOf<OutputKind>(random, 2), oddWidths(random, 1)};
-    if (e.task == Task::Tracking && coin()) {
+    m.output = {anyOf<OutputKind>(random, "model.output.kind"), oddWidths(random, 1)};
+    if (task.followsCurve && coin()) {
         e.data.curve = randomPoints(random, 3, 2);
         e.data.curve.push_back(e.data.curve.front());
     }
@@ -126,6 +140,16 @@ class GradientTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void everyTaskMeetsEveryMethodAmongTheSeeds() {
+        std::set<std::pair<Task, Method>> met;
+        for (int seed = 0; seed < tableSeeds; ++seed) {
+            Random random(seed);
+            const Experiment experiment = drawModel(random, false).experiment;
+            met.emplace(experiment.task, experiment.solver.method);
+        }
+        QCOMPARE(met.size(), allTasks().size() * allMethods().size());
+    }
+
     void matchesFiniteDifferences_data() {
         QTest::addColumn<int>("seed");
         for (int seed = 0; seed < tableSeeds + imageSeeds; ++seed)

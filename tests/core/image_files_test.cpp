@@ -1,6 +1,7 @@
 #include "core/base/random.h"
-#include "core/io/image_set.h"
+#include "core/io/images/image_set.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/image_files.h"
 
@@ -95,7 +96,7 @@ private slots:
         test::writePictures(at("c"), vehicles);
         const Import found = read("c");
         QVERIFY(found.dataset == vehicles);
-        VERIFY_CONTAINS(found.notes[0], "2 classes (bus, train)");
+        VERIFY_CONTAINS(found.notes[0].english(), "2 classes (bus, train)");
     }
 
     void foldersWhoseClassesAreInDoubtAreRefused() {
@@ -122,7 +123,7 @@ private slots:
         test::writePictures(at("a"), test::stripedImages(6, 1, {4, 4}, 3));
         fs::create_directory_symlink(at("a"), at("a/0/again"));
         const Import looped = read("a");
-        VERIFY_CONTAINS(looped.notes.back(), "0/again/");
+        VERIFY_CONTAINS(looped.notes.back().english(), "0/again/");
         fs::create_symlink(at("gone.png"), at("a/0/link.png"));
         VERIFY_REFUSED(read("a"), "link.png");
         fs::rename(at("a/2"), at("a") / "K\xe4se");
@@ -161,8 +162,8 @@ private slots:
         QVERIFY(images.shape == (ImageShape{32, 32}) && images.channels() == 1);
         QCOMPARE(std::ranges::min(images.bytes.row(0)), 255);
         QVERIFY(images.bytes(1, 4 * 32 + 28) < 10 && images.bytes(1, 28 * 32 + 4) > 245);
-        VERIFY_CONTAINS(data.notes[1], "clear/notes.txt");
-        VERIFY_CONTAINS(data.notes[2], "scaled to 32×32");
+        VERIFY_CONTAINS(data.notes[1].english(), "clear/notes.txt");
+        VERIFY_CONTAINS(data.notes[2].english(), "scaled to 32×32");
         QVERIFY(importImages(at("a"), {.imageSize = {8, 12}}).dataset.images->shape == (ImageShape{8, 12}));
     }
 

@@ -1,7 +1,7 @@
 #include "core/base/thread_pool.h"
 #include "core/config/limits.h"
-#include "core/io/model_file.h"
-#include "core/io/training_files.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/training_files.h"
 #include "core/run/run.h"
 #include "core/run/scheduler.h"
 #include "core/study/study.h"
@@ -164,7 +164,7 @@ private slots:
         QCOMPARE(trainToEnd(problem.model, problem.dataset, pool).steps, 3);
         Run run({History::startingAt({problem.model, {}, std::make_shared<Dataset>(problem.dataset)})}, scheduler);
         run.play();
-        VERIFY_CONTAINS(settled(run).problem, "no thread");
+        VERIFY_CONTAINS(settled(run).problem.english(), "no thread");
         refusal.reset();
         run.play();
         QCOMPARE(settled(run).latest->step(), 3);
@@ -176,7 +176,7 @@ private slots:
         starved = true;
         Run run({History::startingAt({problem.model, {}, std::make_shared<Dataset>(problem.dataset)})}, scheduler);
         run.play();
-        const std::string said = settled(run).problem;
+        const std::string said = settled(run).problem.english();
         starved = false;
         VERIFY_CONTAINS(said, "not enough memory");
         run.play();

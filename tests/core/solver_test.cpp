@@ -96,8 +96,6 @@ Solved differentiate(Scalar& system, GradientMethod method, const SolverSettings
 }
 
 constexpr SolverSettings tight{.rtol = 1e-6, .atol = 1e-6};
-constexpr std::array methods{Method::Dopri5, Method::Tsit5,    Method::Bosh3,
-                             Method::Euler,  Method::Midpoint, Method::Rk4};
 constexpr std::array gradientMethods{GradientMethod::Backprop, GradientMethod::Adjoint};
 
 } // namespace
@@ -107,7 +105,7 @@ class SolverTest : public QObject {
 
 private slots:
     void eachTableauConvergesWithExactlyItsOrder() {
-        for (const Method method : methods) {
+        for (const Method method : allMethods()) {
             const Tableau& tableau = tableauOf(method);
             // z′ = −2sz² from z(0) = 1 is solved by 1 / (1 + s²).
             const auto error = [&](int steps) {
@@ -127,7 +125,7 @@ private slots:
     }
 
     void theStepperConvergesAtLeastThatFast() {
-        for (const Method method : methods) {
+        for (const Method method : allMethods()) {
             const Tableau& tableau = tableauOf(method);
             // A long solve keeps the errors of the fifth-order methods above float's rounding.
             Scalar system([](double s, double z) { return -(9 + std::cos(s)) * z; });
@@ -155,7 +153,7 @@ private slots:
     }
 
     void tableausMeetTheQuadratureConditions() {
-        for (const Method method : methods) {
+        for (const Method method : allMethods()) {
             const Tableau& tableau = tableauOf(method);
             const auto moment = [&](const StageWeights& weights, int power) {
                 double sum = 0;
@@ -177,7 +175,7 @@ private slots:
     }
 
     void denseOutputFollowsTheSolutionAndCostsNothing() {
-        for (const Method method : methods) {
+        for (const Method method : allMethods()) {
             const SolverSettings settings{.method = method, .rtol = 1e-6, .atol = 1e-6, .steps = 333};
             const std::array depths{0.0, 0.1234, 0.5, 0.987};
             std::array<float, 4> states{};
@@ -218,7 +216,7 @@ private slots:
     }
 
     void staysInsideTheSpan() {
-        for (const Method method : methods)
+        for (const Method method : allMethods())
             for (const std::vector<double>& bounds : {std::vector{0.0, 1.0}, std::vector{1.0, 0.0}}) {
                 Scalar system([](double, double) { return 1e-6; });
                 solve(system, {.method = method}, 1, bounds);

@@ -1,7 +1,7 @@
 #include "core/base/random.h"
-#include "core/io/table_columns.h"
-#include "core/io/table_import.h"
-#include "core/io/table_match.h"
+#include "core/io/tables/table_columns.h"
+#include "core/io/tables/table_import.h"
+#include "core/io/tables/table_match.h"
 #include "tests/support/fixtures.h"
 
 #include <QTemporaryDir>

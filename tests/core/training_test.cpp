@@ -75,12 +75,12 @@ private slots:
         const TrainingResult result = train(problem);
         QVERIFY(result.failure);
         QVERIFY(result.steps < 20 && std::isfinite(result.test.loss));
-        VERIFY_CONTAINS(explainDivergence(*result.failure, result.steps), "smaller learning rate");
+        VERIFY_CONTAINS(explainDivergence(*result.failure, result.steps).english(), "smaller learning rate");
 
         Run run(startOf(problem), scheduler_);
         run.play();
         QVERIFY(settled(run)->model.weights == result.model.weights);
-        VERIFY_CONTAINS(run.status().problem, "last good weights");
+        VERIFY_CONTAINS(run.status().problem.english(), "last good weights");
     }
 
     void classesOnALineAreLearnedFromAnySeed() {

@@ -2,7 +2,7 @@
 
 #include "core/base/random.h"
 #include "core/config/experiment.h"
-#include "core/io/files.h"
+#include "core/io/common/files.h"
 
 #include <functional>
 

@@ -7,6 +7,7 @@ import importlib.util
 import io
 import json
 import struct
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import safetensors.numpy
 import torch
 from safetensors import safe_open
 
@@ -126,15 +128,31 @@ def trained(folder, name, header, rows, *settings):
     return Subject(name, folder / name / "model.safetensors", table, folder)
 
 
+def with_activation(folder, case, activation, *settings):
+    """The weights of a reference case as a model of another activation, which --set may not change."""
+    home, changed = CASES[0].parent / case, folder / f"{case}-{activation}.safetensors"
+    with safe_open(str(home / "model.safetensors"), "np") as file:
+        metadata, tensors = file.metadata(), {name: file.get_tensor(name) for name in file.keys()}
+    experiment = json.loads(metadata["experiment"])
+    experiment["model"]["field"]["activation"] = activation
+    safetensors.numpy.save_file(tensors, str(changed), {**metadata, "experiment": json.dumps(experiment)})
+    return Subject(f"{case} {activation}", changed, home / "data.csv", folder, *settings)
+
+
 with tempfile.TemporaryDirectory() as scratch:
     scratch = Path(scratch)
     variants = [(case.name,) for case in CASES] + [
         ("combined", "solver.method=rk4", "solver.steps=2"), ("galerkin-fourier", "solver.method=midpoint"),
         ("stacked", "solver.method=euler", "solver.steps=3"), ("concat", "solver.method=tsit5"),
-        ("second-order", "solver.method=bosh3", "model.field.activation=elu"), ("plain", "solver.method=rk4", "model.field.activation=relu"),
         ("tracking", "data.curve=[[1,0],[0,2],[-1,0],[1,0]]"), ("tracking", "data.curve=[[1,0],[0,2],[-1,0]]")]
     subjects = [Subject(name, CASES[0].parent / name / "model.safetensors", CASES[0].parent / name / "data.csv", scratch, *settings)
                 for name, *settings in variants]
+    subjects += [with_activation(scratch, "second-order", "elu", "solver.method=bosh3"),
+                 with_activation(scratch, "plain", "relu", "solver.method=rk4")]
+    # Every method that the program lists, so that a new one is checked too.
+    methods = re.search(r"`solver.method`.*?one of ([\w, ]+)", odescope("settings"))[1].strip().split(", ")
+    subjects += [Subject("concat", CASES[0].parent / "concat" / "model.safetensors", CASES[0].parent / "concat" / "data.csv", scratch,
+                         f"solver.method={method}", "solver.steps=2") for method in methods]
     points = np.random.default_rng(0).normal(size=(60, 2)) * [50, 1e-3] + [1000, 0]
     subjects += [trained(scratch, "scaled", ["a", "b", "price"], [[*p, 3 * p[0] + 0.5] for p in points]),
                  trained(scratch, "names", ["50% a", "b\\", "label"], [[*p, AWKWARD_NAMES[i % 5]] for i, p in enumerate(points)]),

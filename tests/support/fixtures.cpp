@@ -1,8 +1,8 @@
 #include "tests/support/fixtures.h"
 
 #include "core/config/limits.h"
-#include "core/io/experiment_file.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 
 namespace odescope::test {
 

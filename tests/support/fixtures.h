@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/errors.h"
-#include "core/io/files.h"
+#include "core/io/common/files.h"
 #include "core/model/model.h"
 
 #include <QTest>

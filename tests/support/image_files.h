@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
-#include "core/io/files.h"
+#include "core/io/common/files.h"
 
 /// Writers of the image formats, from their descriptions and not with the product's code.
 namespace odescope::test {

@@ -1,7 +1,7 @@
 #include "tests/support/reference_model.h"
 
+#include "core/data/curve.h"
 #include "core/model/architecture.h"
-#include "core/model/curve.h"
 #include "tests/support/reference_layer.h"
 
 #include <cmath>
@@ -139,31 +139,53 @@ private:
 
     Vector step(Method method, int segment, double s, double h, const Vector& z) const {
         const Vector a = slope(segment, s, z);
-        if (method == Method::Euler)
+        const auto half = [&](const Vector& along) { return slope(segment, s + h / 2, plus(z, h / 2, along)); };
+        // Here and below there is no default, so that what is new cannot compile without its reference.
+        switch (method) {
+        case Method::Euler:
             return plus(z, h, a);
-        const Vector b = slope(segment, s + h / 2, plus(z, h / 2, a));
-        if (method == Method::Midpoint)
-            return plus(z, h, b);
-        const Vector c = slope(segment, s + h / 2, plus(z, h / 2, b));
-        const Vector d = slope(segment, s + h, plus(z, h, c));
-        return plus(plus(plus(plus(z, h / 6, a), h / 3, b), h / 3, c), h / 6, d);
+        case Method::Midpoint:
+            return plus(z, h, half(a));
+        case Method::Rk4: {
+            const Vector b = half(a);
+            const Vector c = half(b);
+            const Vector d = slope(segment, s + h, plus(z, h, c));
+            return plus(plus(plus(plus(z, h / 6, a), h / 3, b), h / 3, c), h / 6, d);
+        }
+        case Method::Dopri5:
+        case Method::Tsit5:
+        case Method::Bosh3:
+            break;
+        }
+        throw std::logic_error("Adaptive methods are compared with a converged solve");
     }
 
     double terminalLoss(const Vector& state, std::span<const float> target, double end) const {
-        if (experiment_.task == Task::Tracking)
-            return state[size_ + 1] / end;
         double sum = 0;
-        if (experiment_.task == Task::Density) {
-            const double deviation = model_.base.deviation;
-            for (int d = 0; d < size_; ++d)
-                sum += std::pow((state[d] - model_.base.means[label_][d]) / deviation, 2) / 2 +
-                       std::log(deviation * std::sqrt(2 * pi));
-            return sum - state[size_];
+        switch (experiment_.task) {
+        case Task::Classification: {
+            const Vector y = readout(state);
+            for (const double logit : y)
+                sum += std::exp(logit);
+            return std::log(sum) - y[label_];
         }
-        const Vector y = readout(state);
-        for (int c = 0; c < count(y); ++c)
-            sum += experiment_.task == Task::Regression ? std::pow(y[c] - target[c], 2) / count(y) : std::exp(y[c]);
-        return experiment_.task == Task::Regression ? sum : std::log(sum) - y[label_];
+        case Task::Regression: {
+            const Vector y = readout(state);
+            for (int c = 0; c < count(y); ++c)
+                sum += std::pow(y[c] - target[c], 2) / count(y);
+            return sum;
+        }
+        case Task::Tracking:
+            return state[size_ + 1] / end;
+        case Task::Density:
+            for (int d = 0; d < size_; ++d)
+                sum += std::pow((state[d] - model_.base.means[label_][d]) / model_.base.deviation, 2) / 2 +
+                       std::log(model_.base.deviation * std::sqrt(2 * pi));
+            return sum - state[size_];
+        case Task::Auto:
+            break;
+        }
+        throw std::logic_error("A model has a task");
     }
 
     const Experiment& experiment_;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/io/experiment_file.h"
-#include "core/io/metrics_file.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/metrics_file.h"
 #include "tests/support/fixtures.h"
+#include "ui/controls/banner.h"
+#include "ui/files/file_actions.h"
 #include "ui/jobs/job_dialog.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/file_actions.h"
-#include "ui/widgets/main_window.h"
-#include "ui/widgets/pane_area.h"
+#include "ui/panels/pane_area.h"
+#include "ui/window/main_window.h"
 
 #include <QAbstractButton>
 #include <QApplication>

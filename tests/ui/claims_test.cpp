@@ -1,5 +1,5 @@
-#include "core/io/experiment_file.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 #include "core/run/training_job.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/composer.h"
@@ -81,7 +81,7 @@ private slots:
         int held = 0;
         for (int seed = 0; seed < seeds(); ++seed) {
             const Subject moons = subjectFor(*findPreset("density-moons"), seed, true);
-            const Samples samples = composer_.surveyOf(moons).drawSamples(500);
+            const Samples samples = composer_.analysisOf(moons).drawSamples(500);
             const auto share = [](const auto& points, const auto& others, double reach) {
                 int near = 0;
                 for (int i = 0; i < points.rows(); ++i)

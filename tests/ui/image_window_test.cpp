@@ -1,7 +1,7 @@
 #include "core/base/thread_pool.h"
 #include "core/io/source.h"
+#include "core/tasks/logits.h"
 #include "core/train/batch_solver.h"
-#include "core/train/losses.h"
 #include "core/train/score.h"
 #include "core/train/trainer.h"
 #include "tests/support/image_files.h"

@@ -1,11 +1,11 @@
 #include "core/analysis/diagnostics.h"
 #include "core/base/random.h"
-#include "core/io/table_import.h"
-#include "core/io/workspace_file.h"
+#include "core/io/stores/workspace_file.h"
+#include "core/io/tables/table_import.h"
 #include "tests/support/image_files.h"
 #include "tests/support/window_fixture.h"
 #include "ui/figures/composer.h"
-#include "ui/widgets/import_dialog.h"
+#include "ui/files/import_dialog.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -154,14 +154,15 @@ private slots:
             const auto dataset = std::make_shared<const Dataset>(wide);
             const Model model = createModel(test::experimentWith({"model.field.hidden=[4]"}), wide);
             Composer composer(1);
-            Survey& survey = composer.surveyOf({{}, 0, std::make_shared<const Snapshot>(Snapshot{model}), dataset});
-            for (const Point& score : readoutByDepth(survey))
+            ModelAnalysis& analysis =
+                composer.analysisOf({{}, 0, std::make_shared<const Snapshot>(Snapshot{model}), dataset});
+            for (const Point& score : readoutByDepth(analysis))
                 VERIFY_NEAR(score[1], signal > 0 ? 1 : 0.5, signal > 0 ? 0.02 : 0.17);
 
             std::stop_source stop;
             stop.request_stop();
-            survey.setStop(stop.get_token());
-            QVERIFY_THROWS_EXCEPTION(Cancelled, readoutByDepth(survey));
+            analysis.setStop(stop.get_token());
+            QVERIFY_THROWS_EXCEPTION(Cancelled, readoutByDepth(analysis));
         }
     }
 };

@@ -1,17 +1,17 @@
 #include "core/base/random.h"
-#include "core/io/experiment_file.h"
-#include "core/io/model_file.h"
-#include "core/io/safetensors.h"
 #include "core/io/source.h"
-#include "core/io/training_files.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/io/stores/safetensors.h"
+#include "core/io/stores/training_files.h"
 #include "core/run/training_job.h"
 #include "tests/support/window_fixture.h"
+#include "ui/controls/typeset.h"
 #include "ui/document/arrangement_text.h"
 #include "ui/export/export_dialog.h"
+#include "ui/files/recovery.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/study/study_dialog.h"
-#include "ui/widgets/recovery.h"
-#include "ui/widgets/typeset.h"
 
 #include <QClipboard>
 #include <QLineEdit>
@@ -259,6 +259,11 @@ private slots:
         QCOMPARE(window_->lesson().stepCount(), 2);
         QVERIFY(*window_->document().setup().dataset == *drawn.dataset);
         QVERIFY(window_->figure(0).options().kind == ViewKind::Depth && window_->document().depth() == 0.5);
+
+        writeAtomically(
+            path("named.json"),
+            R"({"steps": [{"preset": "annuli-plain", "runs": ["plain", "second-order"], "views": [["flow"]]}]})");
+        QCOMPARE(readLesson(path("named.json")).steps[0].scene.runs[1].experiment.model.order.degree, 2);
 
         writeAtomically(path("bad.json"), R"({"steps": [{"preset": "annuli-plain", "veiws": []}]})");
         VERIFY_REFUSED(readLesson(path("bad.json")), "Step 1: \"veiws\" is not known here. Did you mean \"views\"?");

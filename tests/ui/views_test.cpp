@@ -2,6 +2,7 @@
 #include "core/analysis/diagnostics.h"
 #include "core/base/random.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 #include "core/run/training_job.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/image_files.h"
@@ -113,7 +114,7 @@ private slots:
                 composer_.compose(stageOf(problem.model, problem.dataset), {ViewKind::Depth}, {300, 240}, framing);
             QCOMPARE(figure.caption.contains(QStringLiteral("the solver's coarse steps")), coarse);
             const Stage stage = stageOf(problem.model, problem.dataset);
-            const Paths& paths = composer_.surveyOf(stage.subjects[0]).paths();
+            const Paths& paths = composer_.analysisOf(stage.subjects[0]).paths();
             for (int row = 1; row < paths.size(); ++row)
                 QCOMPARE((paths.samples.inputs(row, 0) > paths.samples.inputs(0, 0)) !=
                              (paths.outcome.outputs(row, 0) > paths.outcome.outputs(0, 0)),
@@ -127,7 +128,7 @@ private slots:
                 coarse ? test::presetProblem("reflection-plain", {"solver.method=euler", "solver.steps=1"})
                        : test::presetProblem("reflection-data-control");
             QCOMPARE(
-                checkFlow(composer_.surveyOf(stageOf(trained(problem), problem.dataset).subjects[0])).dependsOnSolver,
+                checkFlow(composer_.analysisOf(stageOf(trained(problem), problem.dataset).subjects[0])).dependsOnSolver,
                 coarse);
         }
     }

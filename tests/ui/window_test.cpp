@@ -1,6 +1,7 @@
-#include "core/io/model_file.h"
+#include "core/io/stores/model_file.h"
+#include "core/study/study.h"
 #include "tests/support/window_fixture.h"
-#include "ui/widgets/import_dialog.h"
+#include "ui/files/import_dialog.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -159,7 +160,7 @@ private slots:
         });
         window_->files().open(sandbox_->file("pets.csv"));
         QVERIFY(window_->settle());
-        QCOMPARE(window_->document().experiment().task, Task::Regression);
+        QCOMPARE(choiceName(window_->document().experiment(), "task"), "regression");
         QCOMPARE(window_->figure(0).figure().panels[0].xName, QStringLiteral("age"));
         VERIFY_NEAR(window_->figure(0).figure().panels[0].window.high[1], 78.5, 12);
     }
@@ -235,6 +236,10 @@ private slots:
         const std::vector<Panel>& panels = window.figure(1).figure().panels;
         QCOMPARE(panels.size(), 4);
         QCOMPARE(panels[3].title, QStringLiteral("Second order"));
+        const StudyResults ofStudy = variantsOf(
+            {.base = test::presetProblem("annuli-plain").model.experiment, .strategies = usualFourStrategies()});
+        for (int i = 0; i < 4; ++i)
+            QVERIFY(window.document().runs().active()[i]->setup.experiment.model == ofStudy[i].experiment.model);
         for (const Panel& panel : panels)
             QVERIFY(panel.window.low == panels[0].window.low && panel.window.high == panels[0].window.high);
         for (const RunEntry* entry : window.document().runs().active())

@@ -177,7 +177,7 @@ void Document::open(History start, bool inherited) {
 void Document::compareUsualFour() {
     attempt([&] {
         act(tr("Compare the usual four"), [&] {
-            const std::array four = usualFour(setup());
+            const std::vector<Setup> four = usualFour(setup());
             for (const Setup& each : four)
                 runs_.start(each, &each != four.data());
             runs_.setPlaying(true);

@@ -1,23 +1,16 @@
 #include "ui/document/opening.h"
 
 #include "core/base/errors.h"
-#include "core/io/training_files.h"
-#include "ui/figures/figure.h"
-
-#include <QCoreApplication>
+#include "core/io/stores/training_files.h"
 
 namespace odescope {
 namespace {
-
-QString tr(const char* words) {
-    return QCoreApplication::translate("Opening", words);
-}
 
 Opened openModel(const Path& path, const Source& source, const Setup& present, const Progress& progress) {
     const Model& model = *source.model;
     const DataSettings& data = model.experiment.data;
     auto dataset = std::make_shared<const Dataset>(emptyDataFor(model));
-    QStringList lacks;
+    Messages lacks;
     try {
         if (data.generator != Generator::None || !data.file.empty())
             dataset = std::make_shared<const Dataset>(loadData(source, progress.part(0, 0.9)).dataset);
@@ -25,13 +18,13 @@ Opened openModel(const Path& path, const Source& source, const Setup& present, c
                  present.experiment.model.imageSize == model.experiment.model.imageSize)
             dataset = present.dataset;
     } catch (const InputError& error) {
-        lacks << tr("The model is open, but without its data. %1").arg(text(error.what()));
+        lacks.push_back(Message("The model is open, but without its data.").then(error.message()));
     }
     TrainingPast past;
     try {
         past = readPast(path, model, progress.part(0.9, 1));
     } catch (const InputError& error) {
-        lacks << tr("The model is open, but without its curves. %1").arg(text(error.what()));
+        lacks.push_back(Message("The model is open, but without its curves.").then(error.message()));
     }
     const MetricsRow last = past.metrics.empty() ? MetricsRow() : past.metrics.back();
     return {
@@ -39,7 +32,7 @@ Opened openModel(const Path& path, const Source& source, const Setup& present, c
             {model, past.optimizer, dataset, std::isfinite(last.seconds) ? last.seconds : 0, last.batch}, past.metrics),
         true,
         {},
-        lacks.join(u' ')};
+        Message::joined(lacks)};
 }
 
 Opened untrained(const Source& source, const std::shared_ptr<const Dataset>& dataset) {
@@ -55,10 +48,7 @@ Opened openRun(const Path& path, const Source& source, const Setup& present, con
     // The first note only says what the pictures show.
     const bool worthNoting = data.dataset.images && data.notes.size() > 1;
     Opened opened = untrained(source, std::make_shared<const Dataset>(std::move(data.dataset)));
-    QStringList notes;
-    for (const std::string& note : data.notes)
-        notes << text(note);
-    opened.note = worthNoting ? notes.join(u' ') : QString();
+    opened.note = worthNoting ? Message::joined(data.notes) : Message();
     return opened;
 }
 

@@ -10,8 +10,8 @@ namespace odescope {
 struct Opened {
     History start;
     bool inherited = false;
-    QString note; ///< what was changed or left out on the way in
-    QString lack; ///< what belongs to a model, and could not be read
+    Message note; ///< what was changed or left out on the way in
+    Message lack; ///< what belongs to a model, and could not be read
 };
 
 /// With the source's own data, and for a model with the curves beside it. If a model names no data, the `present` data

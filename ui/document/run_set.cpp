@@ -228,7 +228,7 @@ void RunSet::change(const Setup& next, bool afresh) {
         plan.emplace_back(each->id, each->id == selected_ ? next : following(each->setup, before, next));
 
     for (const auto& [id, setup] : plan) {
-        if (!afresh && sameStructure(entry(id).setup, setup)) {
+        if (!afresh && trainsOnUnder(entry(id).setup, setup)) {
             entry(id).setup = setup;
             entry(id).run->change(setup.experiment, setup.dataset);
             continue;

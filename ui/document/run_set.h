@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/workspace_file.h"
+#include "core/io/stores/workspace_file.h"
 #include "core/run/scheduler.h"
 #include "ui/document/run_list.h"
 

@@ -1,10 +1,11 @@
 #include "ui/document/setup.h"
 
 #include "core/base/errors.h"
-#include "core/config/refusal.h"
+#include "core/schema/combinations.h"
 
-#include "core/io/experiment_file.h"
+#include "core/io/common/words.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 #include "core/model/architecture.h"
 #include "core/model/model.h"
 #include "core/study/study.h"
@@ -27,7 +28,7 @@ Experiment edited(const Setup& setup, const Setting& setting, const SettingValue
     setting.set(experiment, value);
     experiment = resized(experiment, *setup.dataset);
     if (const auto refusal = refusalOf(experiment))
-        throw InputError("{}", refusal->reason);
+        throw InputError(refusal->reason);
     const Architecture withinLimits(experiment);
     return experiment;
 }
@@ -66,7 +67,7 @@ QString objectionTo(const Setup& setup, const Setting& setting, const SettingVal
         edited(setup, setting, value);
         return {};
     } catch (const InputError& error) {
-        return QString::fromUtf8(error.what());
+        return QString::fromStdString(inWords(error.message()));
     }
 }
 
@@ -89,7 +90,7 @@ Setup withGenerator(const Setup& setup, Generator generator, const Progress& pro
     if (!before.file.empty() && !images)
         experiment.training.weightDecay = 0;
     const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress));
-    if (experiment.task != Task::Density || !dataset->hasClasses())
+    if (taskOf(experiment).target != TargetUse::OptionalClasses || !dataset->hasClasses())
         experiment.task = Task::Auto;
     // A learned readout would do the reflection by itself, and leave nothing to see.
     if (dataset->hasClasses() != setup.dataset->hasClasses() || !dataset->hasClasses())
@@ -106,31 +107,23 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
 }
 
-std::array<Setup, 4> usualFour(const Setup& setup) {
-    if (setup.dataset->images) {
-        std::array<Setup, 4> four;
-        std::ranges::transform(usualStrategies(setup.experiment), four.begin(), [&](const std::string& strategy) {
-            Experiment experiment = withStrategy(setup.experiment, strategy);
+std::vector<Setup> usualFour(const Setup& setup) {
+    std::vector<Setup> four;
+    for (const std::string& strategy : usualFourStrategies()) {
+        Experiment experiment = withStrategy(setup.experiment, strategy);
+        // Channels differ so much between them that the paper compares images at one size of model.
+        if (setup.dataset->images)
             matchParameters(experiment, Architecture(setup.experiment).parameterCount);
-            return fitted(experiment, setup.dataset);
-        });
-        return four;
+        // A strategy that has no meaning here must be refused, and not quietly fitted into a plain one.
+        if (taskOf(experiment).refusalOf(experiment))
+            requireMeaningful(experiment);
+        four.push_back(fitted(experiment, setup.dataset));
     }
-    Setup plain = setup;
-    plain.experiment.model.augmentation = {};
-    plain.experiment.model.order = {};
-    plain = fitted(plain.experiment, plain.dataset);
-    const Setting& kind = settingFor("model.augmentation.kind");
-    const Setup lifted = withSetting(plain, settingFor("model.augmentation.dims"), std::int64_t{3});
-    return {plain, withSetting(plain, kind, std::string("zero")), withSetting(lifted, kind, std::string("input_layer")),
-            withSetting(plain, settingFor("model.order.degree"), std::int64_t{2})};
+    return four;
 }
 
-bool sameStructure(const Setup& a, const Setup& b) {
-    return a.dataset->names == b.dataset->names && std::ranges::all_of(schema(), [&](const Setting& setting) {
-               return setting.effect != Effect::NewRun || !setting.applies.holds(a.experiment) ||
-                      setting.get(a.experiment) == setting.get(b.experiment);
-           });
+bool trainsOnUnder(const Setup& a, const Setup& b) {
+    return a.dataset->names == b.dataset->names && !firstDifference(a.experiment, b.experiment, Effect::NewRun);
 }
 
 void exportExperiment(const Path& path, const Setup& setup, const Progress& progress) {
@@ -140,7 +133,7 @@ void exportExperiment(const Path& path, const Setup& setup, const Progress& prog
         data.standardize = data.standardizes();
         data.file = unusedBeside(path, ".csv").string();
         data.inputs = setup.dataset->names.inputs;
-        data.target = experiment.task == Task::Tracking ? Names{} : setup.dataset->names.targets;
+        data.target = taskOf(experiment).target == TargetUse::None ? Names{} : setup.dataset->names.targets;
         writeAtomically(data.file, datasetCsv(*setup.dataset, progress));
     }
     writeExperiment(path, experiment);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/config/setting.h"
 #include "core/data/dataset.h"
-#include "core/io/files.h"
+#include "core/io/common/files.h"
+#include "core/schema/setting.h"
 
 #include <QString>
 
@@ -32,10 +32,10 @@ Setup withGenerator(const Setup& setup, Generator generator, const Progress& pro
 Setup withDrawing(const Setup& setup, Dataset dataset);
 
 /// Plain, zero, input layer and second order on the setup's data.
-std::array<Setup, 4> usualFour(const Setup& setup);
+std::vector<Setup> usualFour(const Setup& setup);
 
-/// Whether a model made for one can go on training under the other.
-bool sameStructure(const Setup& a, const Setup& b);
+/// Whether a run made for one goes on under the other, or must make way for a new one.
+bool trainsOnUnder(const Setup& a, const Setup& b);
 
 /// Writes an experiment file from which `odescope train` repeats the run. Drawn data goes into a table beside it.
 void exportExperiment(const Path& path, const Setup& setup, const Progress& progress = {});

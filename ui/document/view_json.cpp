@@ -1,7 +1,7 @@
 #include "ui/document/view_json.h"
 
 #include "core/config/limits.h"
-#include "core/config/setting.h"
+#include "core/schema/setting.h"
 #include "ui/figures/catalogue.h"
 
 namespace odescope {

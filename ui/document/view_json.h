@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/json.h"
+#include "core/io/common/json.h"
 #include "ui/figures/view_options.h"
 
 /// Panes as workspaces, lessons and the remembered layout store them. A view with default options is just its name.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/workspace_file.h"
+#include "core/io/stores/workspace_file.h"
 #include "ui/document/undo_history.h"
 #include "ui/figures/view_options.h"
 

@@ -1,10 +1,10 @@
 #include "ui/export/export_dialog.h"
 
 #include "core/base/errors.h"
+#include "ui/controls/style.h"
 #include "ui/figures/catalogue.h"
-#include "ui/widgets/file_actions.h"
-#include "ui/widgets/session.h"
-#include "ui/widgets/style.h"
+#include "ui/files/file_actions.h"
+#include "ui/panels/session.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -176,7 +176,7 @@ void ExportDialog::start(const Path& path) {
     try {
         exporter_ = std::make_unique<Exporter>(job(), path);
     } catch (const Error& error) {
-        stop(QString::fromUtf8(error.what()));
+        stop(text(error.message()));
         return;
     }
     status_->setText(tr("Exporting…"));

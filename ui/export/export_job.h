@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/files.h"
+#include "core/io/common/files.h"
 #include "ui/figures/stage.h"
 #include "ui/figures/view_options.h"
 

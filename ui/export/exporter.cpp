@@ -111,7 +111,7 @@ void Exporter::compose(const std::vector<ExportJob>& stills, bool mayReframe, co
         },
         [this](const QString& error) {
             if (!error.isEmpty())
-                finish([&] { throw JobError("{}", error.toStdString()); });
+                finish([&] { throw JobError(Message::verbatim(error.toStdString())); });
         });
 }
 

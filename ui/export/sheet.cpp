@@ -1,7 +1,7 @@
 #include "ui/export/sheet.h"
 
 #include "core/base/errors.h"
-#include "core/io/csv.h"
+#include "core/io/tables/csv.h"
 
 #include <QBuffer>
 #include <QPdfWriter>

@@ -53,7 +53,14 @@ std::vector<ViewInfo> listViews() {
             {ViewKind::Filmstrip, "filmstrip", Sketch::tr("Filmstrip"), views::flow, flowLayers, AxesOf::State},
             {ViewKind::Metrics, "metrics", Sketch::tr("Metrics"), nullptr, {}},
             {ViewKind::Check, "check", Sketch::tr("Is this a real flow?"), views::check, {}},
-            {ViewKind::Readout, "readout", Sketch::tr("Is the flow doing the work?"), views::readout, {}},
+            {ViewKind::Readout,
+             "readout",
+             Sketch::tr("Is the flow doing the work?"),
+             views::readout,
+             {},
+             AxesOf::Nothing,
+             false,
+             Sketch::tr("This task has no labels or targets to read out.")},
             {ViewKind::Channels,
              "channels",
              Sketch::tr("Channels of an image"),
@@ -61,7 +68,14 @@ std::vector<ViewInfo> listViews() {
              {},
              AxesOf::Nothing,
              true},
-            {ViewKind::Confusion, "confusion", Sketch::tr("Confusion matrix"), views::confusion, {}}};
+            {ViewKind::Confusion,
+             "confusion",
+             Sketch::tr("Confusion matrix"),
+             views::confusion,
+             {},
+             AxesOf::Nothing,
+             false,
+             Sketch::tr("A confusion matrix needs a classification, and its data.")}};
 }
 
 } // namespace

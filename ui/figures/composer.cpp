@@ -1,13 +1,13 @@
 #include "ui/figures/composer.h"
 
-#include "core/analysis/survey_cache.h"
+#include "core/analysis/analysis_cache.h"
 #include "ui/figures/catalogue.h"
-#include "ui/figures/views/views.h"
+#include "ui/figures/views/task_views.h"
 
 namespace odescope {
 namespace {
 
-constexpr size_t surveysKept = 5;
+constexpr size_t analysesKept = 5;
 constexpr int filmstripFrames = 5;
 
 void colourIn(HeatMap& map, const ColourBar& bar) {
@@ -32,23 +32,31 @@ void shareAxisNames(std::vector<Panel>& panels) {
     }
 }
 
+void composeIfSuited(const ViewInfo& view, const Sketch& sketch) {
+    if (view.unsuited.isEmpty() ||
+        std::ranges::count(views::viewsOf(sketch.analysis.model().experiment).extra, view.kind) > 0)
+        view.compose(sketch);
+    else
+        sketch.panel.notice = view.unsuited;
+}
+
 } // namespace
 
-Composer::Composer(int threads, std::shared_ptr<SurveyCache> cache)
-    : pool_(threads), cache_(cache ? std::move(cache) : std::make_shared<SurveyCache>()) {}
+Composer::Composer(int threads, std::shared_ptr<AnalysisCache> cache)
+    : pool_(threads), cache_(cache ? std::move(cache) : std::make_shared<AnalysisCache>()) {}
 
-Survey& Composer::surveyOf(const Subject& subject, const std::stop_token& stop) {
+ModelAnalysis& Composer::analysisOf(const Subject& subject, const std::stop_token& stop) {
     const Model* const model = &subject.snapshot->model;
     const auto found =
-        std::ranges::find_if(surveys_, [&](const Survey& s) { return s.isOf(model, subject.dataset.get()); });
-    if (found == surveys_.end())
-        surveys_.emplace_front(cache_->resultsFor({subject.snapshot, model}, subject.dataset), solver_, stop);
+        std::ranges::find_if(analyses_, [&](const ModelAnalysis& s) { return s.isOf(model, subject.dataset.get()); });
+    if (found == analyses_.end())
+        analyses_.emplace_front(cache_->resultsFor({subject.snapshot, model}, subject.dataset), solver_, stop);
     else
-        surveys_.splice(surveys_.begin(), surveys_, found);
-    if (surveys_.size() > surveysKept)
-        surveys_.pop_back();
-    surveys_.front().setStop(stop);
-    return surveys_.front();
+        analyses_.splice(analyses_.begin(), analyses_, found);
+    if (analyses_.size() > analysesKept)
+        analyses_.pop_back();
+    analyses_.front().setStop(stop);
+    return analyses_.front();
 }
 
 Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF panelSize, Framing& framing,
@@ -67,16 +75,16 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
     auto panel = figure.panels.begin();
     for (const Subject& subject : stage.subjects)
         for (int frame = 0; frame < frames; ++frame, ++panel) {
-            viewInfo(options.kind)
-                .compose({shared,
-                          stage.theme,
-                          options,
-                          surveyOf(subject, stop),
-                          framing,
-                          figure,
-                          *panel,
-                          {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
-                          strip ? frame / (frames - 1.0) : stage.depth});
+            composeIfSuited(viewInfo(options.kind),
+                            {shared,
+                             stage.theme,
+                             options,
+                             analysisOf(subject, stop),
+                             framing,
+                             figure,
+                             *panel,
+                             {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
+                             strip ? frame / (frames - 1.0) : stage.depth});
             panel->showsAxes &= !panel->marks.empty() && !(strip && stage.subjects.size() > 1);
             if (stage.subjects.size() > 1 && frame == 0) {
                 panel->title = subject.name;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/plane.h"
+#include "core/io/common/words.h"
 #include "ui/figures/theme.h"
 
 #include <QImage>
@@ -133,6 +134,10 @@ QString seriesName(const Figure& figure, const QString& name, QRgb colour);
 
 inline QString text(std::string_view utf8) {
     return QString::fromUtf8(utf8.data(), static_cast<qsizetype>(utf8.size()));
+}
+
+inline QString text(const Message& message) {
+    return text(inWords(message));
 }
 
 /// With three significant digits and a true minus sign; a dash for NaN.

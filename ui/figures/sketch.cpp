@@ -1,6 +1,7 @@
 #include "ui/figures/sketch.h"
 
-#include "core/train/losses.h"
+#include "core/tasks/logits.h"
+#include "ui/figures/views/task_views.h"
 
 #include <cmath>
 #include <numeric>
@@ -87,7 +88,7 @@ bool Framing::advance(bool atOnce) {
 void Sketch::frame(const Bounds& bounds, const QString& xName, const QString& yName, bool equalAspect) const {
     panel.xName = xName;
     panel.yName = yName;
-    panel.depthExtent = survey.extent();
+    panel.depthExtent = analysis.extent();
     const auto fixed = options.windows.find(panel.group);
     Box window = fixed != options.windows.end() ? fixed->second : framing.frame(bounds.box());
     const double perPixel = std::max(window.size(0) / size[0], window.size(1) / size[1]);
@@ -105,12 +106,12 @@ void Sketch::framePixels() const {
 }
 
 Plane Sketch::inputPlane() const {
-    const int inputs = survey.settings().inputs;
+    const int inputs = analysis.settings().inputs;
     if (inputs > 2 && options.axes[0] == ViewOptions::automaticAxis) {
-        Grid<float> points = survey.shown().inputs;
+        Grid<float> points = analysis.shown().inputs;
         if (points.empty())
             points.assign(0, inputs);
-        return principalPlane(principalAxes(points, 2, survey.progress()));
+        return principalPlane(principalAxes(points, 2, analysis.progress()));
     }
     Plane plane;
     const std::array<int, 2> chosen = chosenAxes(options, inputs);
@@ -131,9 +132,9 @@ QString Sketch::stateName(int index) {
 }
 
 Plane Sketch::statePlane() const {
-    const int states = survey.settings().stateSize();
+    const int states = analysis.settings().stateSize();
     if (ofImages() || (states > 2 && options.axes[0] == ViewOptions::automaticAxis))
-        return principalPlane(survey.principalStateAxes());
+        return principalPlane(analysis.principalStateAxes());
     const auto [x, y] = chosenAxes(options, states);
     return {{Axis::along(x, states), Axis::along(y, states)},
             {states == 1 ? QStringLiteral("z") : stateName(x), stateName(y)}};
@@ -151,8 +152,8 @@ Lattice Sketch::cover(const Plane& plane, std::span<const float> anchor, int poi
 }
 
 const Outcome& Sketch::solve(const Lattice& lattice, int label, const SolverSettings* solver) const {
-    const int labels = survey.task() == Task::Density ? lattice.points.rows() : 0;
-    return survey.solve({lattice.points, {}, std::vector<int>(labels, label)}, {}, solver);
+    const int labels = analysis.task().hasBase ? lattice.points.rows() : 0;
+    return analysis.solve({lattice.points, {}, std::vector<int>(labels, label)}, {}, solver);
 }
 
 void Sketch::addMap(const Box& box, Grid<float> values, const ColourBar& bar, bool smooth) const {
@@ -171,8 +172,8 @@ double Sketch::dotRadius(int dots) const {
 
 ColourBar Sketch::targetBar() const {
     Bounds bounds;
-    for (int row = 0; row < survey.shown().targets.rows(); ++row)
-        bounds.add({encoding().targets.decode(0, survey.shown().targets(row, 0)), 0});
+    for (int row = 0; row < analysis.shown().targets.rows(); ++row)
+        bounds.add({encoding().targets.decode(0, analysis.shown().targets(row, 0)), 0});
     // Thin lines in the map's lightest or darkest colours would be lost against the paper.
     const std::vector<QColor>& stops = Theme::valueMap().stops;
     const ColourMap visible{{stops.begin() + (theme.dark ? 2 : 0), stops.end() - (theme.dark ? 0 : 2)}};
@@ -181,7 +182,7 @@ ColourBar Sketch::targetBar() const {
 
 std::vector<QRgb> Sketch::coloursOf(const Samples& samples) const {
     std::vector<QRgb> colours(samples.size(), theme.classColour(0).rgb());
-    if (survey.task() == Task::Regression && !samples.targets.empty()) {
+    if (analysis.task().predictsNumbers() && !samples.targets.empty()) {
         // In a few steps, so that paths can share pens and dots can share images.
         const ColourBar bar = targetBar();
         for (int row = 0; row < samples.size(); ++row) {
@@ -215,7 +216,7 @@ void Sketch::addPaths(const Samples& samples, std::span<const int> rows, double 
         byColour[colours[row]].push_back(pathOf(row));
     for (auto& [colour, paths] : byColour)
         add(Lines{tr("paths"), faded(colour, opacity), std::move(paths),
-                  survey.settings().inputs == 1 && !ofImages() ? 1.6 : 1});
+                  analysis.settings().inputs == 1 && !ofImages() ? 1.6 : 1});
 }
 
 void Sketch::addProbePath(const std::function<Point(double, std::span<const float>)>& project) const {
@@ -239,7 +240,7 @@ void Sketch::addProbeHandle(const Plane& plane, Point at) const {
     const double reach = 12 * panel.window.size(0) / size[0];
     const double flatness = input.size() == 1 ? 0 : panel.window.size(0) * size[1] / (panel.window.size(1) * size[0]);
     panel.probeAt = [=, start = std::vector(input.begin(), input.end()), label = path.samples.labels[0],
-                     shown = survey.shown(), scaling = encoding().inputs](Point point, bool snaps) {
+                     shown = analysis.shown(), scaling = encoding().inputs](Point point, bool snaps) {
         std::vector<float> moved = start;
         Probe result{{}, label};
         for (int axis = 0; axis < std::min(2, count(moved)); ++axis)
@@ -268,15 +269,10 @@ void Sketch::addProbeHandle(const Plane& plane, Point at) const {
     QStringList parts;
     if (path.outcome.failure())
         parts << tr("no solution");
-    else if (survey.task() == Task::Classification)
-        parts << QStringLiteral("%1 (%2)").arg(className(mostLikely(outputs)),
-                                               percent(probabilityOf(outputs, mostLikely(outputs))));
-    else if (survey.task() == Task::Regression)
-        parts << QStringLiteral("ŷ = %1").arg(brief(encoding().targets.decode(0, outputs[0])));
-    else if (survey.task() == Task::Density)
-        parts << QStringLiteral("log p = %1").arg(brief(outputs[0]));
+    else if (const auto answer = views::viewsOf(analysis.model().experiment).answer)
+        parts << answer(*this, outputs);
     parts << tr("NFE %1").arg(path.outcome.nfe[0]);
-    if (survey.settings().adaptiveDepth())
+    if (analysis.settings().adaptiveDepth())
         parts << QStringLiteral("S = %1").arg(brief(path.outcome.stops[0]));
     panel.note = tr("probe: %1").arg(parts.join(QStringLiteral(" · ")));
 }
@@ -287,7 +283,7 @@ void Sketch::addLegend(const LegendEntry& entry) const {
 }
 
 void Sketch::addColourLegend() const {
-    if (survey.task() == Task::Regression && survey.shown().size() > 0) {
+    if (analysis.task().predictsNumbers() && analysis.shown().size() > 0) {
         const ColourBar bar = targetBar();
         for (const double value : {bar.low, bar.high})
             addLegend({QStringLiteral("%1 = %2").arg(bar.name, brief(value)), bar.colourOf(value)});

@@ -70,20 +70,20 @@ public:
     const Stage& stage;
     const Theme& theme;
     const ViewOptions& options;
-    Survey& survey;
+    ModelAnalysis& analysis;
     Framing& framing;
     Figure& figure;
     Panel& panel;
     Point size; ///< of the panel, in pixels
     double depthFraction;
 
-    double depth() const { return depthFraction * survey.extent(); }
-    const Paths& probe() const { return survey.probe(stage.probe); }
-    const Encoding& encoding() const { return survey.model().encoding; }
-    bool ofImages() const { return survey.settings().takesImages(); }
+    double depth() const { return depthFraction * analysis.extent(); }
+    const Paths& probe() const { return analysis.probe(stage.probe); }
+    const Encoding& encoding() const { return analysis.model().encoding; }
+    bool ofImages() const { return analysis.settings().takesImages(); }
     QString className(int label) const { return text(encoding().names.classes[label]); }
     /// Whether the classes have densities of their own.
-    bool conditional() const { return survey.settings().dataControl || !survey.settings().base.means.empty(); }
+    bool conditional() const { return analysis.settings().dataControl || !analysis.settings().base.means.empty(); }
 
     /// Sets the panel's axes, and its window: around `bounds`, unless the user has fixed it.
     void frame(const Bounds& bounds, const QString& xName, const QString& yName, bool equalAspect = false) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/survey.h"
+#include "core/analysis/model_analysis.h"
 #include "core/run/history.h"
 #include "ui/figures/theme.h"
 

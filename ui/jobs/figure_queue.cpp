@@ -1,6 +1,6 @@
 #include "ui/jobs/figure_queue.h"
 
-#include "core/analysis/survey_cache.h"
+#include "core/analysis/analysis_cache.h"
 #include "ui/figures/composer.h"
 
 namespace odescope {
@@ -11,7 +11,7 @@ constexpr std::chrono::milliseconds turnLength(40);
 
 } // namespace
 
-FigureQueue::FigureQueue(int threads) : threadsPerSolve_(threads), cache_(std::make_shared<SurveyCache>()) {}
+FigureQueue::FigureQueue(int threads) : threadsPerSolve_(threads), cache_(std::make_shared<AnalysisCache>()) {}
 
 FigureQueue::~FigureQueue() {
     const std::lock_guard lock(mutex_);

@@ -13,7 +13,7 @@
 namespace odescope {
 
 class Composer;
-class SurveyCache;
+class AnalysisCache;
 
 /// Where pictures and claims are worked out, so that no event waits for a solve. Quick orders take turns, which leaves
 /// the other cores to training. One that is slow loses its turn, and goes on beside the next.
@@ -46,12 +46,12 @@ private:
     void deliver(Order order, Delivery delivery, const QString& error);
 
     int threadsPerSolve_;
-    std::shared_ptr<SurveyCache> cache_;
+    std::shared_ptr<AnalysisCache> cache_;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Order> waiting_;
     std::list<Clock::time_point> starts_; ///< of the orders under way, the latest last
-    /// Those not in use. The last has the newest surveys.
+    /// Those not in use. The last has the newest analyses.
     std::vector<std::unique_ptr<Composer>> composers_;
     std::stop_source closing_;
     std::vector<std::jthread> threads_;

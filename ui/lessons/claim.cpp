@@ -25,14 +25,14 @@ QString labelOf(Measure measure) {
 }
 
 /// How far θ(s) strays from θ(0), relative to the size of θ(0).
-double weightChange(Survey& survey) {
-    const Part& field = survey.field().architecture().field;
+double weightChange(ModelAnalysis& analysis) {
+    const Part& field = analysis.field().architecture().field;
     const int size = field.net->parameterCount();
-    const float* const sets = survey.model().weights.data() + field.offset;
-    const std::vector<float> first = setWeightsAt(survey.settings(), 0);
+    const float* const sets = analysis.model().weights.data() + field.offset;
+    const std::vector<float> first = setWeightsAt(analysis.settings(), 0);
     double largest = 0;
     for (int i = 1; i <= 16; ++i) {
-        const std::vector<float> mix = setWeightsAt(survey.settings(), survey.settings().depth.span * i / 16);
+        const std::vector<float> mix = setWeightsAt(analysis.settings(), analysis.settings().depth.span * i / 16);
         double change = 0;
         double norm = 0;
         for (int w = 0; w < size; ++w) {
@@ -47,7 +47,7 @@ double weightChange(Survey& survey) {
     return largest;
 }
 
-double measured(Measure measure, const Subject& subject, Survey& survey) {
+double measured(Measure measure, const Subject& subject, ModelAnalysis& analysis) {
     const Snapshot& snapshot = *subject.snapshot;
     switch (measure) {
     case Measure::Accuracy:
@@ -59,25 +59,25 @@ double measured(Measure measure, const Subject& subject, Survey& survey) {
     case Measure::Parameters:
         return count(snapshot.model.weights);
     case Measure::Crossings: {
-        std::vector<int> rows(std::min(survey.paths().size(), 30));
+        std::vector<int> rows(std::min(analysis.paths().size(), 30));
         std::iota(rows.begin(), rows.end(), 0);
-        return count(crossings(survey.paths(), rows, Axis::along(0, survey.settings().stateSize())));
+        return count(crossings(analysis.paths(), rows, Axis::along(0, analysis.settings().stateSize())));
     }
     case Measure::ExactLoss:
-        return checkFlow(survey).exactLoss;
+        return checkFlow(analysis).exactLoss;
     case Measure::RoundTrip:
-        return checkFlow(survey).roundTrip;
+        return checkFlow(analysis).roundTrip;
     case Measure::ReadoutAtStart:
     case Measure::ReadoutAtEnd: {
-        const Polyline scores = readoutByDepth(survey);
+        const Polyline scores = readoutByDepth(analysis);
         return scores.empty() ? noValue : (measure == Measure::ReadoutAtStart ? scores.front() : scores.back())[1];
     }
     case Measure::DepthRatio: {
-        const std::vector<double>& stops = survey.shownOutcome().stops;
+        const std::vector<double>& stops = analysis.shownOutcome().stops;
         return stops.empty() ? noValue : std::ranges::max(stops) / std::ranges::min(stops);
     }
     case Measure::WeightChange:
-        return weightChange(survey);
+        return weightChange(analysis);
     }
     return noValue;
 }
@@ -95,7 +95,7 @@ Verdict judge(const Claim& claim, const Stage& stage, Composer& composer, const 
     if (std::max(claim.run, claim.relativeTo.value_or(0)) >= count(stage.subjects))
         return {false, Sketch::tr("its runs are no longer side by side")};
     const auto of = [&](int run) {
-        return measured(claim.measure, stage.subjects[run], composer.surveyOf(stage.subjects[run], stop));
+        return measured(claim.measure, stage.subjects[run], composer.analysisOf(stage.subjects[run], stop));
     };
     const bool share = claim.measure == Measure::Accuracy || claim.measure == Measure::ReadoutAtStart ||
                        claim.measure == Measure::ReadoutAtEnd;

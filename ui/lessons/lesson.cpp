@@ -1,11 +1,12 @@
 #include "ui/lessons/lesson.h"
 
 #include "core/config/limits.h"
-#include "core/io/experiment_file.h"
 #include "core/io/source.h"
-#include "core/io/table_columns.h"
-#include "core/io/workspace_file.h"
+#include "core/io/stores/experiment_file.h"
+#include "core/io/stores/workspace_file.h"
+#include "core/io/tables/table_columns.h"
 #include "core/model/architecture.h"
+#include "core/schema/strategies.h"
 #include "ui/document/view_json.h"
 
 #include <QDir>
@@ -81,7 +82,10 @@ std::vector<Setup> setupsFrom(const Json& json, const Path& path, LessonData& da
     std::vector<Setup> setups;
     for (const Json& changes : variants) {
         Experiment experiment = base;
-        applyJson(changes, experiment);
+        if (changes.is_string())
+            experiment = withStrategy(experiment, changes.get<std::string>());
+        else
+            applyJson(changes, experiment);
         experiment = loadedFrom(path, experiment);
         const auto dataset = !setups.empty() ? setups[0].dataset
                              : json.contains("table")
@@ -118,13 +122,6 @@ std::vector<LessonTitle> builtInLessons() {
     return titles;
 }
 
-bool isLessonFile(const Path& path) {
-    if (extensionOf(path) != ".json")
-        return false;
-    const Json json = reading(path.string(), [&] { return readJson(path); });
-    return json.is_object() && json.value("steps", Json()).is_array();
-}
-
 Lesson readLesson(const Path& path, const Progress& progress) {
     return reading(path.string(), [&] {
         const Json json = readJson(path);
@@ -139,7 +136,7 @@ Lesson readLesson(const Path& path, const Progress& progress) {
         for (const Json& step : steps) {
             const size_t number = lesson.steps.size() + 1;
             progress.reach(count(lesson.steps), count(steps));
-            lesson.steps.push_back(reading(fmt::format("Step {}", number), [&] { return stepFrom(step, path, data); }));
+            lesson.steps.push_back(reading(Message("Step {}", number), [&] { return stepFrom(step, path, data); }));
             lesson.steps.back().key = fmt::format("{} {} {}", std::hash<Json>()(step), number, path.string());
         }
         return lesson;
@@ -174,7 +171,7 @@ void appendStep(const Path& path, const LessonStep& step) {
     }
     // Whatever is written must open again.
     LessonData data;
-    reading("This step", [&] { return stepFrom(stored, path, data); });
+    reading(Message("This step"), [&] { return stepFrom(stored, path, data); });
     lesson["steps"].push_back(stored);
     const std::string content = lesson.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
     if (content.size() > limits::jsonBytes || lesson["steps"].size() > mostSteps)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/files.h"
+#include "core/io/common/files.h"
 #include "ui/document/scene.h"
 #include "ui/lessons/claim.h"
 
@@ -28,8 +28,6 @@ struct LessonTitle {
 };
 
 std::vector<LessonTitle> builtInLessons();
-/// A JSON file with steps, as against an experiment.
-bool isLessonFile(const Path& path);
 /// Throws InputError, naming the file and the step.
 Lesson readLesson(const Path& path, const Progress& progress = {});
 /// Adds the step, without its claim, to the lesson in the file, or begins one. Rows that no generator makes go with it.

@@ -1,11 +1,11 @@
 #include "ui/lessons/lesson_panel.h"
 
+#include "ui/controls/style.h"
+#include "ui/controls/typeset.h"
+#include "ui/files/file_actions.h"
 #include "ui/jobs/job_dialog.h"
-#include "ui/widgets/file_actions.h"
-#include "ui/widgets/pane_area.h"
-#include "ui/widgets/session.h"
-#include "ui/widgets/style.h"
-#include "ui/widgets/typeset.h"
+#include "ui/panels/pane_area.h"
+#include "ui/panels/session.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>

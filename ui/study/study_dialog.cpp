@@ -2,9 +2,9 @@
 
 #include "core/base/errors.h"
 #include "core/study/study_table.h"
+#include "ui/controls/style.h"
 #include "ui/figures/canvas.h"
 #include "ui/study/study_report.h"
-#include "ui/widgets/style.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -124,7 +124,7 @@ void StudyDialog::startOrStop() {
                                 [&](double fraction, int /*done*/, int /*total*/) { progress.tell(fraction); });
         });
     } catch (const JobError& error) {
-        status_->setText(text(error.what()));
+        status_->setText(text(error.message()));
         return;
     }
     connect(&*job_, &Job::finished, this, &StudyDialog::conclude);

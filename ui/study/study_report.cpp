@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 4> curveFiles{"curves.png", "curves.svg",
 Panel curves(const StudyResults& results, const Theme& theme, const QString& name, double Score::*value) {
     Panel panel{.xName = Sketch::tr("step"), .yName = name};
     panel.logarithmic = value == &Score::loss && std::ranges::none_of(results, [](const StudyVariant& v) {
-                            return v.experiment.task == Task::Density;
+                            return !taskOf(v.experiment).lossIsPositive;
                         });
     const auto placed = [&](double y) {
         return panel.logarithmic ? std::log10(std::max(y, 1e-9)) : value == &Score::accuracy ? 100 * y : y;
@@ -50,7 +50,7 @@ Panel curves(const StudyResults& results, const Theme& theme, const QString& nam
         bounds.add({band});
         panel.marks.insert(
             panel.marks.begin(),
-            Patches{text(variant.name) + Sketch::tr(", range"), faded(theme.runColour(i), 0.16), {band}});
+            Patches{Sketch::tr("%1, range").arg(text(variant.name)), faded(theme.runColour(i), 0.16), {band}});
         panel.marks.emplace_back(Lines{text(variant.name), theme.runColour(i), {mean}, 1.8});
     }
     panel.window = {bounds.box().at(-0.02, -0.05), bounds.box().at(1.02, 1.05)};
@@ -61,14 +61,15 @@ Panel curves(const StudyResults& results, const Theme& theme, const QString& nam
 
 Figure studyFigure(const StudyResults& results, const Theme& theme) {
     Figure figure{.panels = {curves(results, theme, Sketch::tr("loss"), &Score::loss)}, .theme = theme};
-    if (results.front().experiment.task == Task::Classification)
+    if (taskOf(results.front().experiment).predictsClass())
         figure.panels.push_back(curves(results, theme, Sketch::tr("accuracy, %"), &Score::accuracy));
     figure.panels.push_back(curves(results, theme, Sketch::tr("NFE"), &Score::nfe));
     for (int i = 0; i < count(results); ++i)
         figure.legend.push_back({text(results[i].name), theme.runColour(i), LegendEntry::Kind::Line});
-    figure.caption = Sketch::tr("Means over %1 seeds, on the held-out rows if there are any. A band reaches from the "
-                                "lowest seed to the highest.")
-                         .arg(results.front().runs.size());
+    figure.caption =
+        text(Message::counted(count(results.front().runs), "Means over %n seed, on the held-out rows if there are any.",
+                              "Means over %n seeds, on the held-out rows if there are any.")
+                 .then(Message("A band reaches from the lowest seed to the highest.")));
     return figure;
 }
 

@@ -1,5 +1,7 @@
 #include "ui/tools/drawing.h"
 
+#include "core/tasks/task.h"
+
 #include <QCoreApplication>
 
 namespace odescope {
@@ -35,7 +37,7 @@ Dataset without(const Dataset& dataset, const Predicate& dropped) {
 QString toolObjection(ToolKind kind, const Setup& setup) {
     const Experiment& experiment = setup.experiment;
     const int inputs = experiment.model.inputs;
-    const bool tracking = experiment.task == Task::Tracking;
+    const bool tracking = taskOf(experiment).followsCurve;
     if (kind == ToolKind::Probe)
         return {};
     if (setup.dataset->images)
@@ -43,7 +45,7 @@ QString toolObjection(ToolKind kind, const Setup& setup) {
     if (kind == ToolKind::Pen) {
         const bool fits = tracking
                               ? inputs == 2
-                              : experiment.task == Task::Regression && inputs == 1 && experiment.model.outputs == 1;
+                              : taskOf(experiment).predictsNumbers() && inputs == 1 && experiment.model.outputs == 1;
         return fits ? QString() : tr("The pen draws the function of a 1-D regression, or a curve to track.");
     }
     if (inputs > 2 || (tracking && inputs != 2))
@@ -125,8 +127,8 @@ Setup Stroke::reach(const Setup& setup, Point to, Point radius) {
     const Point from = trail_.empty() ? to : trail_.back();
     trail_.push_back(to);
     if (tool_.kind == ToolKind::Pen)
-        return setup.experiment.task == Task::Tracking ? drawCurve(setup, radius)
-                                                       : drawFunction(setup, from, to, radius[0] / 8);
+        return taskOf(setup.experiment).followsCurve ? drawCurve(setup, radius)
+                                                     : drawFunction(setup, from, to, radius[0] / 8);
 
     // A quick hand leaves no gaps.
     const int puffs = 1 + static_cast<int>(std::min(distance(from, to, radius), 200.0));
@@ -142,9 +144,9 @@ Setup Stroke::reach(const Setup& setup, Point to, Point radius) {
     }
     Dataset left = without(old, [&](int row) {
         return std::ranges::any_of(centres, [&](Point centre) {
-            const double y = old.inputs.columns() == 2                   ? old.inputs(row, 1)
-                             : setup.experiment.task == Task::Regression ? old.targets(row, 0)
-                                                                         : centre[1];
+            const double y = old.inputs.columns() == 2                    ? old.inputs(row, 1)
+                             : taskOf(setup.experiment).predictsNumbers() ? old.targets(row, 0)
+                                                                          : centre[1];
             return distance({old.inputs(row, 0), y}, centre, radius) <= 1;
         });
     });

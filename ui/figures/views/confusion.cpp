@@ -14,8 +14,8 @@ constexpr double numberedCell = 15;
 
 int rowsToCount(const Sketch& sketch) {
     if (sketch.stage.exhaustive)
-        return sketch.survey.dataset().size();
-    return sketch.survey.shown().size() * (sketch.stage.detail > 1 ? 4 : 1);
+        return sketch.analysis.dataset().size();
+    return sketch.analysis.shown().size() * (sketch.stage.detail > 1 ? 4 : 1);
 }
 
 double widestName(const Sketch& sketch) {
@@ -30,11 +30,11 @@ double widestName(const Sketch& sketch) {
 
 void confusion(const Sketch& sketch) {
     sketch.figure.caption = Sketch::tr("Each row is a true class, and each column a predicted one.");
-    if (sketch.survey.task() != Task::Classification || sketch.survey.dataset().size() == 0) {
-        sketch.panel.notice = Sketch::tr("A confusion matrix needs a classification, and its data.");
+    if (sketch.analysis.dataset().size() == 0) {
+        sketch.panel.notice = Sketch::tr("There is no data to count.");
         return;
     }
-    const Grid<int>& counts = sketch.survey.confusion(rowsToCount(sketch));
+    const Grid<int>& counts = sketch.analysis.confusion(rowsToCount(sketch));
     const int classes = counts.rows();
     const double scale = sketch.theme.scale;
     const double room = widestName(sketch);
@@ -92,8 +92,8 @@ void confusion(const Sketch& sketch) {
     sketch.figure.colourBar = bar;
     const int total = std::accumulate(counts.values().begin(), counts.values().end(), 0);
     if (sketch.figure.panels.size() == 1)
-        sketch.figure.caption += (sketch.survey.holdsRowsOut() ? Sketch::tr(" Of %1 held out, %2 are right.")
-                                                               : Sketch::tr(" Of %1, %2 are right."))
+        sketch.figure.caption += (sketch.analysis.holdsRowsOut() ? Sketch::tr(" Of %1 held out, %2 are right.")
+                                                                 : Sketch::tr(" Of %1, %2 are right."))
                                      .arg(total)
                                      .arg(percent(static_cast<double>(right) / total));
 }

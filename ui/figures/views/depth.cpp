@@ -1,6 +1,6 @@
 #include "core/analysis/contours.h"
 #include "core/analysis/diagnostics.h"
-#include "core/model/curve.h"
+#include "core/data/curve.h"
 #include "ui/figures/views/views.h"
 
 namespace odescope::views {
@@ -12,10 +12,10 @@ void addStreamlines(const Sketch& sketch, const Axis& axis) {
     constexpr int rows = 2 * laneCount;
     const Box& window = sketch.panel.window;
     const Box box{{std::max(window.low[0], 0.0), window.low[1]},
-                  {std::min(window.high[0], sketch.survey.extent()), window.high[1]}};
+                  {std::min(window.high[0], sketch.analysis.extent()), window.high[1]}};
     if (box.size(0) <= 0)
         return;
-    FieldSampler& field = sketch.survey.field();
+    FieldSampler& field = sketch.analysis.field();
     const Samples& probe = sketch.probe().samples;
     const Grid<float> states = lattice({{box.low[1], 0}, {box.high[1], 0}}, rows, 1, axis, nullptr, std::array{0.0F});
     Grid<float> dy(rows, columns);
@@ -32,11 +32,11 @@ void addStreamlines(const Sketch& sketch, const Axis& axis) {
 
 /// What the first output should be: a value at each row's stop, or the curve.
 std::optional<Mark> targetsOf(const Sketch& sketch, std::span<const int> rows, int entry, Bounds& bounds) {
-    const Experiment& experiment = sketch.survey.model().experiment;
-    const Paths& paths = sketch.survey.paths();
+    const Experiment& experiment = sketch.analysis.model().experiment;
+    const Paths& paths = sketch.analysis.paths();
     if (experiment.model.output.kind != OutputKind::Identity || entry >= experiment.model.outputs)
         return std::nullopt;
-    if (experiment.task == Task::Tracking) {
+    if (taskOf(experiment).followsCurve) {
         Polyline curve;
         for (const double s : paths.depths)
             curve.push_back({s, curveAt(experiment.data.curve, experiment.model.depth.span, s, entry).value});
@@ -44,7 +44,7 @@ std::optional<Mark> targetsOf(const Sketch& sketch, std::span<const int> rows, i
         sketch.addLegend({Sketch::tr("target"), sketch.theme.ink(), LegendEntry::Kind::Dashes});
         return Lines{Sketch::tr("target"), sketch.theme.ink(), {curve}, 2, true};
     }
-    if (experiment.task != Task::Regression)
+    if (!taskOf(experiment).predictsNumbers())
         return std::nullopt;
     Dots targets{.name = Sketch::tr("target"), .radius = 5};
     const std::vector<QRgb> colours = sketch.coloursOf(paths.samples);
@@ -75,9 +75,9 @@ QString explanation(const ModelSettings& model, bool crossed) {
 } // namespace
 
 void depth(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
-    const ModelSettings& model = survey.settings();
-    const Paths& paths = survey.paths();
+    ModelAnalysis& analysis = sketch.analysis;
+    const ModelSettings& model = analysis.settings();
+    const Paths& paths = analysis.paths();
     const int entry = std::clamp(sketch.options.axes[0], 0, model.stateSize() - 1);
     const bool images = sketch.ofImages();
     const bool ofLine = model.stateSize() == 1 && !images;
@@ -90,9 +90,9 @@ void depth(const Sketch& sketch) {
 
     Bounds bounds;
     for (const int row : rows)
-        bounds.add({paths.trace(row, 0, survey.extent(), project)});
+        bounds.add({paths.trace(row, 0, analysis.extent(), project)});
     if (bounds.empty())
-        bounds.add({{{0, -1}, {survey.extent(), 1}}});
+        bounds.add({{{0, -1}, {analysis.extent(), 1}}});
     sketch.addColourLegend();
     const std::optional<Mark> targets = targetsOf(sketch, rows, entry, bounds);
     sketch.frame(bounds, Sketch::tr("depth s"),
@@ -103,7 +103,7 @@ void depth(const Sketch& sketch) {
         addStreamlines(sketch, axis);
     if (sketch.options.shows(Layer::Paths))
         sketch.addPaths(paths.samples, rows, model.inputs == 1 ? 0.9 : 0.6,
-                        [&](int row) { return paths.trace(row, 0, survey.extent(), project); });
+                        [&](int row) { return paths.trace(row, 0, analysis.extent(), project); });
     if (targets)
         sketch.add(*targets);
     const std::vector<QRgb> colours = sketch.coloursOf(paths.samples);

@@ -1,4 +1,5 @@
 #include "core/analysis/contours.h"
+#include "ui/figures/views/task_views.h"
 #include "ui/figures/views/views.h"
 
 #include <cmath>
@@ -26,38 +27,20 @@ void addField(const Sketch& sketch, const Box& box, const Grid<float>& dx, const
 
 /// Where the flow should take the points: the readout's boundary, the base Gaussian, or the curve.
 void addGoal(const Sketch& sketch, const Plane& plane, const Lattice& lattice) {
-    Survey& survey = sketch.survey;
-    const ModelSettings& model = survey.settings();
     Lines goal{.colour = sketch.theme.ink(), .width = 1.5, .dashed = true};
-    if (survey.task() == Task::Classification) {
-        goal.name = Sketch::tr("readout's boundary");
-        goal.paths = classBoundaries(survey.field().readout(lattice.points), lattice.columns, lattice.box);
-    } else if (survey.task() == Task::Density) {
-        goal.name = Sketch::tr("base, 2σ");
-        for (const std::vector<double>& mean :
-             model.base.means.empty() ? Points{std::vector<double>(model.inputs)} : model.base.means) {
-            const Point centre = plane.of(std::vector<float>(mean.begin(), mean.end()));
-            Polyline& circle = goal.paths.emplace_back();
-            for (int i = 0; i <= 64; ++i)
-                circle.push_back({centre[0] + 2 * model.base.deviation * std::cos(i * std::numbers::pi / 32),
-                                  centre[1] + 2 * model.base.deviation * std::sin(i * std::numbers::pi / 32)});
-        }
-    } else if (survey.task() == Task::Tracking && model.output.kind == OutputKind::Identity && model.stateSize() == 2 &&
-               plane.axes[0].direction[0] == 1) {
-        goal.name = Sketch::tr("target");
-        goal.paths = {targetCurve(survey.model().experiment)};
-    } else {
+    if (const auto find = viewsOf(sketch.analysis.model().experiment).goal)
+        find(sketch, plane, lattice, goal);
+    if (goal.name.isEmpty())
         return;
-    }
     sketch.addLegend({goal.name, goal.colour, LegendEntry::Kind::Dashes});
     sketch.add(std::move(goal));
 }
 
 void addWarpedGrid(const Sketch& sketch, const Plane& plane) {
-    const Grid<float> states = sketch.survey.grid().statesAt(sketch.depth());
+    const Grid<float> states = sketch.analysis.grid().statesAt(sketch.depth());
     Lines grid{Sketch::tr("input grid"), faded(sketch.theme.good(), 0.75)};
     for (int row = 0; row < states.rows(); ++row) {
-        if (row % Survey::gridPoints == 0)
+        if (row % ModelAnalysis::gridPoints == 0)
             grid.paths.emplace_back();
         grid.paths.back().push_back(plane.of(states.row(row)));
     }
@@ -65,19 +48,18 @@ void addWarpedGrid(const Sketch& sketch, const Plane& plane) {
 }
 
 QString sliceNote(const Sketch& sketch) {
-    const ModelSettings& model = sketch.survey.settings();
+    const ModelSettings& model = sketch.analysis.settings();
     if (model.stateSize() > 2)
-        return Sketch::tr(" The field is the slice through the probe; the points are projected from %1 dimensions.")
-            .arg(model.stateSize());
+        return Sketch::tr(" The field is the slice through the probe; the points are projected from %n dimensions.",
+                          nullptr, model.stateSize());
     if (model.dataControl)
-        return sketch.survey.task() == Task::Density
-                   ? Sketch::tr(" The field is that of the probe's class.")
-                   : Sketch::tr(" The field is the probe's: every other point has its own.");
+        return sketch.analysis.task().hasBase ? Sketch::tr(" The field is that of the probe's class.")
+                                              : Sketch::tr(" The field is the probe's: every other point has its own.");
     return {};
 }
 
 void framePaths(const Sketch& sketch, const Plane& plane) {
-    const Paths& paths = sketch.survey.paths();
+    const Paths& paths = sketch.analysis.paths();
     Bounds bounds;
     for (int row = 0; row < paths.size(); ++row)
         for (int frame = 0; frame < count(paths.depths); frame += 4)
@@ -87,7 +69,7 @@ void framePaths(const Sketch& sketch, const Plane& plane) {
 
 /// No slice of an image's field says anything about its projection, so there are only the images on their way.
 void ofImages(const Sketch& sketch) {
-    const Paths& paths = sketch.survey.paths();
+    const Paths& paths = sketch.analysis.paths();
     const Plane plane = sketch.statePlane();
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
     framePaths(sketch, plane);
@@ -104,8 +86,8 @@ void ofImages(const Sketch& sketch) {
 }
 
 void inPlane(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
-    const Paths& paths = survey.paths();
+    ModelAnalysis& analysis = sketch.analysis;
+    const Paths& paths = analysis.paths();
     const Plane plane = sketch.statePlane();
     const double depth = sketch.depth();
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
@@ -114,8 +96,8 @@ void inPlane(const Sketch& sketch) {
     const Paths& probe = sketch.probe();
     const Lattice lattice = sketch.cover(plane, probe.statesAt(depth).row(0),
                                          static_cast<int>(latticePoints * std::min(sketch.stage.detail, 60.0)));
-    const Grid<float> slopes = survey.field().slopes(
-        lattice.points, depth, survey.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
+    const Grid<float> slopes = analysis.field().slopes(
+        lattice.points, depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
     addField(sketch, lattice.box, lattice.shaped([&](int i) { return plane.axes[0].of(slopes.row(i)); }),
              lattice.shaped([&](int i) { return plane.axes[1].of(slopes.row(i)); }));
     if (sketch.options.shows(Layer::Grid))
@@ -136,17 +118,17 @@ void inPlane(const Sketch& sketch) {
 
 /// A state with one entry has no plane, so its speed is drawn against it.
 void onLine(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
-    const Paths& paths = survey.paths();
+    ModelAnalysis& analysis = sketch.analysis;
+    const Paths& paths = analysis.paths();
     const auto speedsAt = [&](const Paths& of, double depth) {
         Grid<float> controls;
         for (int row = 0; row < of.size(); ++row)
             controls.append(
-                survey.field()
+                analysis.field()
                     .controlOf(of.samples.inputs.row(row), of.samples.labels.empty() ? 0 : of.samples.labels[row])
                     .row(0));
         const Grid<float> states = of.statesAt(depth);
-        const Grid<float> slopes = survey.field().slopes(states, depth, controls);
+        const Grid<float> slopes = analysis.field().slopes(states, depth, controls);
         Polyline points;
         for (int row = 0; row < of.size(); ++row)
             points.push_back({states(row, 0), slopes(row, 0)});
@@ -155,13 +137,14 @@ void onLine(const Sketch& sketch) {
     Bounds bounds;
     bounds.add({0, 0});
     for (int i = 0; i <= 6; ++i)
-        bounds.add({speedsAt(paths, survey.extent() * i / 6)});
+        bounds.add({speedsAt(paths, analysis.extent() * i / 6)});
     sketch.frame(bounds, QStringLiteral("z"), QStringLiteral("z′"));
 
     const Paths& probe = sketch.probe();
     const Lattice lattice = sketch.cover(sketch.statePlane(), probe.state(0, 0), latticePoints);
-    const Grid<float> slopes = survey.field().slopes(
-        lattice.points, sketch.depth(), survey.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
+    const Grid<float> slopes =
+        analysis.field().slopes(lattice.points, sketch.depth(),
+                                analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
     Polyline curve;
     for (int i = 0; i < lattice.columns; ++i)
         curve.push_back({lattice.points(i, 0), slopes(i, 0)});
@@ -184,7 +167,7 @@ void onLine(const Sketch& sketch) {
 void flow(const Sketch& sketch) {
     if (sketch.ofImages())
         ofImages(sketch);
-    else if (sketch.survey.settings().stateSize() == 1)
+    else if (sketch.analysis.settings().stateSize() == 1)
         onLine(sketch);
     else
         inPlane(sketch);

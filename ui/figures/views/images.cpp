@@ -1,4 +1,4 @@
-#include "core/train/losses.h"
+#include "core/tasks/logits.h"
 #include "ui/figures/views/views.h"
 
 #include <cmath>
@@ -14,7 +14,7 @@ class Tiling {
 public:
     Tiling(const Sketch& sketch, int columns, int rows, double caption)
         : columns_(columns), rows_(rows), caption_(caption), gap_(gapPixels * sketch.theme.scale) {
-        const ImageShape shape = sketch.survey.settings().imageShape();
+        const ImageShape shape = sketch.analysis.settings().imageShape();
         const double aspect = static_cast<double>(shape.height) / shape.width;
         width_ = std::max(1.0, std::floor(std::min(sketch.size[0] / columns - gap_,
                                                    (sketch.size[1] / rows - gap_ - caption) / aspect)));
@@ -91,7 +91,7 @@ ColourBar barFor(const Paths& probe) {
 } // namespace
 
 void gallery(const Sketch& sketch, const std::function<Label(const Outcome&, int)>& captionOf) {
-    const Samples& shown = sketch.survey.shown();
+    const Samples& shown = sketch.analysis.shown();
     sketch.framePixels();
     if (shown.size() == 0) {
         sketch.panel.notice = Sketch::tr("No data: open images for this model.");
@@ -104,7 +104,7 @@ void gallery(const Sketch& sketch, const std::function<Label(const Outcome&, int
     const Tiling tiling(sketch, std::max(1, static_cast<int>(sketch.size[0] / side)),
                         std::max(1, static_cast<int>(std::lround(sketch.size[1] / (side + caption) - 0.2))), caption);
     const int pictures = std::min(tiling.size(), shown.size());
-    const Outcome& outcome = sketch.survey.shownOutcome();
+    const Outcome& outcome = sketch.analysis.shownOutcome();
     const std::span<const std::uint8_t> probed = sketch.probe().samples.images->bytes.row(0);
     for (int row = 0; row < pictures; ++row) {
         const Box box = tiling.box(row);
@@ -144,11 +144,11 @@ void predictions(const Sketch& sketch) {
             return Label{.text = Sketch::tr("no solution"), .colour = sketch.theme.alert()};
         const int guess = mostLikely(outcome.outputs.row(row));
         return Label{.text = sketch.className(guess),
-                     .colour = guess == sketch.survey.shown().labels[row] ? QColor() : sketch.theme.alert()};
+                     .colour = guess == sketch.analysis.shown().labels[row] ? QColor() : sketch.theme.alert()};
     });
     sketch.figure.caption =
-        (sketch.survey.holdsRowsOut() ? Sketch::tr("Test images with their predicted class; errors are framed.")
-                                      : Sketch::tr("Images with their predicted class; errors are framed.")) +
+        (sketch.analysis.holdsRowsOut() ? Sketch::tr("Test images with their predicted class; errors are framed.")
+                                        : Sketch::tr("Images with their predicted class; errors are framed.")) +
         Sketch::tr(" Click one to follow it.");
 }
 
@@ -160,8 +160,8 @@ void channels(const Sketch& sketch) {
         return;
     }
     constexpr int mostChannels = 63;
-    const ModelSettings& model = sketch.survey.settings();
-    const Paths& probe = sketch.survey.wholeProbe(sketch.stage.probe);
+    const ModelSettings& model = sketch.analysis.settings();
+    const Paths& probe = sketch.analysis.wholeProbe(sketch.stage.probe);
     const int shown = std::min(model.stateSize(), mostChannels);
     const Tiling tiling = Tiling::toFit(sketch, 1 + shown);
     sketch.framePixels();
@@ -187,7 +187,7 @@ void channels(const Sketch& sketch) {
                                      : shown > 1               ? Sketch::tr("the channels")
                                                                : Sketch::tr("the one channel"))
                                 .arg(sketch.depth(), 0, 'f', 2);
-    if (sketch.figure.panels.size() == 1 && sketch.survey.dataset().size() > 0)
+    if (sketch.figure.panels.size() == 1 && sketch.analysis.dataset().size() > 0)
         sketch.figure.caption += u' ' + verdict;
 }
 

@@ -1,6 +1,7 @@
 #include "ui/figures/views/input.h"
 
-#include "core/train/losses.h"
+#include "core/tasks/logits.h"
+#include "ui/figures/views/task_views.h"
 
 namespace odescope::views {
 namespace {
@@ -10,30 +11,30 @@ constexpr int latticePoints = 2000;
 } // namespace
 
 bool isOnSheet(const Sketch& sketch) {
-    const DataSettings& data = sketch.survey.model().experiment.data;
-    return sketch.survey.settings().inputs <= 2 && data.file.empty() && data.generator == Generator::None &&
+    const DataSettings& data = sketch.analysis.model().experiment.data;
+    return sketch.analysis.settings().inputs <= 2 && data.file.empty() && data.generator == Generator::None &&
            !data.standardizes();
 }
 
 Lattice inputLattice(const Sketch& sketch, const Plane& plane) {
-    const int points = sketch.survey.affordable(static_cast<int>(latticePoints * sketch.stage.detail));
+    const int points = sketch.analysis.affordable(static_cast<int>(latticePoints * sketch.stage.detail));
     return sketch.cover(plane, sketch.probe().samples.inputs.row(0), points);
 }
 
 void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>& surelyRight) {
     if (!sketch.options.shows(Layer::Points))
         return;
-    const Samples& shown = sketch.survey.shown();
+    const Samples& shown = sketch.analysis.shown();
     std::vector<int> doubtful;
     Dots errors{.name = Sketch::tr("errors"), .radius = dots.radius * 0.8};
     for (int row = 0; row < shown.size(); ++row) {
-        if (sketch.survey.heldOut()[row])
+        if (sketch.analysis.heldOut()[row])
             dots.dots[row].marker = Marker::Ring;
-        if (sketch.survey.task() == Task::Classification && !(surelyRight && surelyRight(row)))
+        if (sketch.analysis.task().predictsClass() && !(surelyRight && surelyRight(row)))
             doubtful.push_back(row);
     }
     if (!doubtful.empty()) {
-        const Grid<float>& logits = sketch.survey.solve(shown, {.rows = doubtful}).outputs;
+        const Grid<float>& logits = sketch.analysis.solve(shown, {.rows = doubtful}).outputs;
         for (int i = 0; i < count(doubtful); ++i)
             if (mostLikely(logits.row(i)) != shown.labels[doubtful[i]])
                 errors.dots.push_back({dots.dots[doubtful[i]].at, sketch.theme.ink().rgb(), Marker::Cross});
@@ -43,16 +44,16 @@ void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>
     sketch.add(std::move(dots));
     if (fewErrors)
         sketch.add(std::move(errors));
-    if (sketch.survey.task() != Task::Regression)
+    if (!sketch.analysis.task().predictsNumbers())
         sketch.addColourLegend();
-    if (sketch.survey.model().experiment.data.testFraction > 0)
+    if (sketch.analysis.model().experiment.data.testFraction > 0)
         sketch.addLegend({Sketch::tr("held out"), sketch.theme.muted(), LegendEntry::Kind::Dot, Marker::Ring});
-    if (sketch.survey.task() == Task::Classification && fewErrors)
+    if (sketch.analysis.task().predictsClass() && fewErrors)
         sketch.addLegend({Sketch::tr("error"), sketch.theme.ink(), LegendEntry::Kind::Dot, Marker::Cross});
 }
 
 Grid<float> densities(const Sketch& sketch, const Lattice& lattice) {
-    Grid<float> values(lattice.points.rows(), sketch.conditional() ? sketch.survey.settings().outputs : 1);
+    Grid<float> values(lattice.points.rows(), sketch.conditional() ? sketch.analysis.settings().outputs : 1);
     for (int label = 0; label < values.columns(); ++label) {
         const Grid<float>& logs = sketch.solve(lattice, label).outputs;
         for (int i = 0; i < values.rows(); ++i)
@@ -62,7 +63,7 @@ Grid<float> densities(const Sketch& sketch, const Lattice& lattice) {
 }
 
 Dots frameInputs(const Sketch& sketch, const Plane& plane) {
-    const Samples& shown = sketch.survey.shown();
+    const Samples& shown = sketch.analysis.shown();
     Dots dots = sketch.dotsOf(shown, [&](int row) { return plane.of(shown.inputs.row(row)); });
     Bounds bounds;
     for (const Dots::Dot& dot : dots.dots)
@@ -76,20 +77,15 @@ Dots frameInputs(const Sketch& sketch, const Plane& plane) {
 namespace {
 
 void drawInputs(const Sketch& sketch) {
-    const Plane plane = sketch.inputPlane();
-    if (sketch.survey.task() == Task::Tracking)
-        trackedOutputs(sketch, plane);
-    else if (sketch.survey.settings().inputs == 1)
-        inputLine(sketch, plane);
-    else
-        inputPlane(sketch, plane);
+    const TaskViews own = viewsOf(sketch.analysis.model().experiment);
+    (sketch.analysis.settings().inputs == 1 ? own.inputLine : own.inputPlane)(sketch, sketch.inputPlane());
 }
 
 /// What untrained weights predict would only be in the way of the brush.
 void drawEmptySheet(const Sketch& sketch) {
     ViewOptions bare = sketch.options;
     bare.hidden |= Layers(Layer::Map) | Layer::Boundary | Layer::Samples;
-    drawInputs({sketch.stage, sketch.theme, bare, sketch.survey, sketch.framing, sketch.figure, sketch.panel,
+    drawInputs({sketch.stage, sketch.theme, bare, sketch.analysis, sketch.framing, sketch.figure, sketch.panel,
                 sketch.size, sketch.depthFraction});
     sketch.panel.notice = Sketch::tr("No data yet: draw some here, or choose a dataset.");
 }
@@ -101,9 +97,9 @@ void input(const Sketch& sketch) {
         predictions(sketch);
         return;
     }
-    const Model& model = sketch.survey.model();
-    const bool empty = sketch.survey.dataset().size() == 0;
-    const bool drawable = sketch.survey.settings().inputs <= 2;
+    const Model& model = sketch.analysis.model();
+    const bool empty = sketch.analysis.dataset().size() == 0;
+    const bool drawable = sketch.analysis.settings().inputs <= 2;
     if (empty && drawable && model.weights == initialWeights(model.experiment)) {
         drawEmptySheet(sketch);
         return;
@@ -112,10 +108,9 @@ void input(const Sketch& sketch) {
     if (empty)
         sketch.panel.notice = drawable ? Sketch::tr("There is no data. This is what the model has learned.")
                                        : Sketch::tr("No data: open a table with this model's columns.");
-    else if (sketch.survey.shown().size() < sketch.survey.dataset().size())
-        sketch.figure.caption += Sketch::tr(" %1 of %2 rows are shown.")
-                                     .arg(sketch.survey.shown().size())
-                                     .arg(sketch.survey.dataset().size());
+    else if (sketch.analysis.shown().size() < sketch.analysis.dataset().size())
+        sketch.figure.caption += Sketch::tr(" %1 of %n rows are shown.", nullptr, sketch.analysis.dataset().size())
+                                     .arg(sketch.analysis.shown().size());
 }
 
 } // namespace odescope::views

@@ -5,8 +5,12 @@
 /// The forms of the input view, and what they share.
 namespace odescope::views {
 
-void inputLine(const Sketch& sketch, const Plane& plane);
-void inputPlane(const Sketch& sketch, const Plane& plane);
+void classLine(const Sketch& sketch, const Plane& plane);
+void valueLine(const Sketch& sketch, const Plane& plane);
+void densityLine(const Sketch& sketch, const Plane& plane);
+void classPlane(const Sketch& sketch, const Plane& plane);
+void valuePlane(const Sketch& sketch, const Plane& plane);
+void densityPlane(const Sketch& sketch, const Plane& plane);
 void trackedOutputs(const Sketch& sketch, const Plane& plane);
 
 /// A drawing keeps its whole sheet in view, or the first stroke would fill the panel.

@@ -13,19 +13,19 @@ void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const
                 [&](const Outcome& outcome, int row) { return Label{name + u' ' + brief(valueOf(outcome, row))}; });
         return;
     }
-    Survey& survey = sketch.survey;
+    ModelAnalysis& analysis = sketch.analysis;
     const Plane plane = sketch.inputPlane();
     const Samples& probe = sketch.probe().samples;
     // Each point alone: under batch control its cost would be that of its neighbours on the lattice.
-    SolverSettings alone = survey.model().experiment.solver;
+    SolverSettings alone = analysis.model().experiment.solver;
     alone.control = Control::Sample;
-    const int points = survey.affordable(static_cast<int>(2000 * sketch.stage.detail));
+    const int points = analysis.affordable(static_cast<int>(2000 * sketch.stage.detail));
     Point handle = plane.of(probe.inputs.row(0));
 
-    if (survey.settings().inputs == 1) {
-        const Outcome rows = survey.solve(survey.shown(), {}, &alone);
-        const Dots dots = sketch.dotsOf(survey.shown(), [&](int row) {
-            return Point{plane.axes[0].of(survey.shown().inputs.row(row)), valueOf(rows, row)};
+    if (analysis.settings().inputs == 1) {
+        const Outcome rows = analysis.solve(analysis.shown(), {}, &alone);
+        const Dots dots = sketch.dotsOf(analysis.shown(), [&](int row) {
+            return Point{plane.axes[0].of(analysis.shown().inputs.row(row)), valueOf(rows, row)};
         });
         Bounds bounds;
         for (const Dots::Dot& dot : dots.dots)
@@ -50,23 +50,23 @@ void mapOverInputs(const Sketch& sketch, const QString& name, bool smooth, const
         // Rings, because a plain dot is lost where the map has its colour.
         dots.radius = std::min(dots.radius, 2.5);
         for (Dots::Dot& dot : dots.dots)
-            dot = {dot.at, survey.task() == Task::Regression ? sketch.theme.muted().rgb() : dot.colour, Marker::Ring};
+            dot = {dot.at, analysis.task().predictsNumbers() ? sketch.theme.muted().rgb() : dot.colour, Marker::Ring};
         if (sketch.options.shows(Layer::Points))
             sketch.add(std::move(dots));
     }
-    if (survey.task() != Task::Regression || survey.settings().inputs == 1)
+    if (!analysis.task().predictsNumbers() || analysis.settings().inputs == 1)
         sketch.addColourLegend();
     sketch.addProbeHandle(plane, handle);
-    if (survey.settings().inputs > 2 || (survey.task() == Task::Density && sketch.conditional()))
+    if (analysis.settings().inputs > 2 || (analysis.task().hasBase && sketch.conditional()))
         sketch.figure.caption += Sketch::tr(" This is the slice through the probe.");
 }
 
 } // namespace
 
 void nfeMap(const Sketch& sketch) {
-    const bool uniform = !sketch.survey.model().experiment.solver.adaptive();
+    const bool uniform = !sketch.analysis.model().experiment.solver.adaptive();
     sketch.figure.caption = uniform ? Sketch::tr("Fixed steps cost the same everywhere; an adaptive solver would not.")
-                            : sketch.ofImages() && sketch.survey.model().experiment.solver.pooled()
+                            : sketch.ofImages() && sketch.analysis.model().experiment.solver.pooled()
                                 ? Sketch::tr("Under batch control, images that are solved together share their NFE.")
                                 : Sketch::tr("The evaluations of f that each input costs when it is solved alone.");
     mapOverInputs(sketch, Sketch::tr("NFE"), false,
@@ -75,12 +75,12 @@ void nfeMap(const Sketch& sketch) {
 
 void depthMap(const Sketch& sketch) {
     sketch.figure.caption = Sketch::tr("The depth S(x) at which each input stops.");
-    if (sketch.survey.settings().adaptiveDepth())
+    if (sketch.analysis.settings().adaptiveDepth())
         mapOverInputs(sketch, QStringLiteral("S(x)"), true,
                       [](const Outcome& outcome, int row) { return outcome.stops[row]; });
     else
         sketch.panel.notice = Sketch::tr("Every input stops at S = %1. Choose adaptive depth to give each its own.")
-                                  .arg(brief(sketch.survey.settings().depth.span));
+                                  .arg(brief(sketch.analysis.settings().depth.span));
 }
 
 } // namespace odescope::views

@@ -1,5 +1,5 @@
 #include "core/analysis/contours.h"
-#include "core/train/losses.h"
+#include "core/tasks/logits.h"
 #include "ui/figures/views/input.h"
 
 #include <cmath>
@@ -57,18 +57,18 @@ std::function<bool(int)> decisionMap(const Sketch& sketch, const Plane& plane) {
     if (sketch.options.shows(Layer::Boundary))
         sketch.add(Lines{Sketch::tr("boundary"), faded(sketch.theme.ink(), 0.55),
                          classBoundaries(logits, lattice.columns, lattice.box)});
-    if (sketch.stage.detail > 1 || sketch.survey.settings().inputs > 2)
+    if (sketch.stage.detail > 1 || sketch.analysis.settings().inputs > 2)
         return {};
     return [&sketch, &plane, box = lattice.box,
             winners = lattice.shaped([&](int i) { return mostLikely(logits.row(i)); })](int row) {
-        const Point at = plane.of(sketch.survey.shown().inputs.row(row));
+        const Point at = plane.of(sketch.analysis.shown().inputs.row(row));
         const double x = (at[0] - box.low[0]) / box.size(0) * (winners.columns() - 1);
         const double y = (at[1] - box.low[1]) / box.size(1) * (winners.rows() - 1);
         if (!(x >= 0 && y >= 0 && x < winners.columns() - 1 && y < winners.rows() - 1))
             return false;
         return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int corner) {
             return winners(static_cast<int>(y) + corner / 2, static_cast<int>(x) + corner % 2) ==
-                   static_cast<float>(sketch.survey.shown().labels[row]);
+                   static_cast<float>(sketch.analysis.shown().labels[row]);
         });
     };
 }
@@ -92,7 +92,7 @@ void densityMap(const Sketch& sketch, const Plane& plane) {
                 map.name, {{sketch.theme.paper(), mixed(sketch.theme.paper(), hue, 0.75)}}, 0, peak};
     }
     if (sketch.options.shows(Layer::Samples)) {
-        const Samples drawn = sketch.survey.drawSamples(sketch.survey.affordable(400));
+        const Samples drawn = sketch.analysis.drawSamples(sketch.analysis.affordable(400));
         Dots dots{.name = Sketch::tr("samples"), .radius = 1.2};
         for (int row = 0; row < drawn.size(); ++row)
             dots.dots.push_back({plane.of(drawn.inputs.row(row)), sketch.theme.ink().rgb()});
@@ -101,34 +101,43 @@ void densityMap(const Sketch& sketch, const Plane& plane) {
     }
 }
 
-} // namespace
-
-void inputPlane(const Sketch& sketch, const Plane& plane) {
-    Dots dots = frameInputs(sketch, plane);
-    const Task task = sketch.survey.task();
-    std::function<bool(int)> surelyRight;
-    if (task == Task::Classification) {
-        surelyRight = decisionMap(sketch, plane);
-        sketch.figure.caption = Sketch::tr("The data over the predicted class; a deeper tint is a surer prediction.");
-    } else if (task == Task::Density) {
-        densityMap(sketch, plane);
-        dots.radius = std::min(dots.radius, dots.dots.size() > 600 ? 1.1 : 2.0);
-        sketch.figure.caption =
-            Sketch::tr("The data over the learned density, with samples made by solving backwards.");
-    } else {
-        const Lattice lattice = inputLattice(sketch, plane);
-        const Grid<float>& outputs = sketch.solve(lattice, 0).outputs;
-        sketch.figure.colourBar = sketch.targetBar();
-        if (sketch.options.shows(Layer::Map))
-            sketch.addMap(lattice.box,
-                          lattice.shaped([&](int i) { return sketch.encoding().targets.decode(0, outputs(i, 0)); }),
-                          sketch.targetBar());
-        sketch.figure.caption = Sketch::tr("Targets over predictions; a point that stands out is an error.");
-    }
-    if (sketch.survey.settings().inputs > 2)
+void finish(const Sketch& sketch, const Plane& plane, Dots dots, const QString& caption,
+            const std::function<bool(int)>& surelyRight = {}) {
+    sketch.figure.caption = caption;
+    if (sketch.analysis.settings().inputs > 2)
         sketch.figure.caption += Sketch::tr(" The map is the slice through the probe; the points are projected.");
     addData(sketch, std::move(dots), surelyRight);
     sketch.addProbeHandle(plane, plane.of(sketch.probe().samples.inputs.row(0)));
+}
+
+} // namespace
+
+void classPlane(const Sketch& sketch, const Plane& plane) {
+    Dots dots = frameInputs(sketch, plane);
+    const std::function<bool(int)> surelyRight = decisionMap(sketch, plane);
+    finish(sketch, plane, std::move(dots),
+           Sketch::tr("The data over the predicted class; a deeper tint is a surer prediction."), surelyRight);
+}
+
+void valuePlane(const Sketch& sketch, const Plane& plane) {
+    Dots dots = frameInputs(sketch, plane);
+    const Lattice lattice = inputLattice(sketch, plane);
+    const Grid<float>& outputs = sketch.solve(lattice, 0).outputs;
+    sketch.figure.colourBar = sketch.targetBar();
+    if (sketch.options.shows(Layer::Map))
+        sketch.addMap(lattice.box,
+                      lattice.shaped([&](int i) { return sketch.encoding().targets.decode(0, outputs(i, 0)); }),
+                      sketch.targetBar());
+    finish(sketch, plane, std::move(dots),
+           Sketch::tr("Targets over predictions; a point that stands out is an error."));
+}
+
+void densityPlane(const Sketch& sketch, const Plane& plane) {
+    Dots dots = frameInputs(sketch, plane);
+    densityMap(sketch, plane);
+    dots.radius = std::min(dots.radius, dots.dots.size() > 600 ? 1.1 : 2.0);
+    finish(sketch, plane, std::move(dots),
+           Sketch::tr("The data over the learned density, with samples made by solving backwards."));
 }
 
 } // namespace odescope::views

@@ -58,7 +58,7 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
                 .yName = name,
                 .group = group};
     panel.logarithmic = loss && std::ranges::none_of(stage.subjects, [](const Subject& subject) {
-                            return subject.snapshot->model.experiment.task == Task::Density;
+                            return !taskOf(subject.snapshot->model.experiment).lossIsPositive;
                         });
     Bounds bounds;
     double reach = 0;
@@ -114,7 +114,7 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
     };
     add(Sketch::tr("loss"),
         {{batch, &MetricsRow::batch, &Score::loss, false}, {test, &MetricsRow::test, &Score::loss, true}});
-    if (any([](const Experiment& e) { return e.task == Task::Classification; }))
+    if (any([](const Experiment& e) { return taskOf(e).predictsClass(); }))
         add(Sketch::tr("% right"),
             {{batch, &MetricsRow::batch, &Score::accuracy, false}, {test, &MetricsRow::test, &Score::accuracy, true}});
     if (options.metricsAxis != MetricsAxis::Nfe)

@@ -1,11 +1,12 @@
 #include "core/analysis/diagnostics.h"
+#include "ui/figures/views/task_views.h"
 #include "ui/figures/views/views.h"
 
 namespace odescope::views {
 
 void check(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
-    const FlowCheck result = checkFlow(survey);
+    ModelAnalysis& analysis = sketch.analysis;
+    const FlowCheck result = checkFlow(analysis);
     sketch.figure.caption = Sketch::tr("Each prediction as trained, and solved again at a tolerance of %1.")
                                 .arg(QString::number(result.tolerance, 'e', 0).remove(u'0'));
     if (result.exact.empty()) {
@@ -13,7 +14,7 @@ void check(const Sketch& sketch) {
         return;
     }
     const Scaling& scaling = sketch.encoding().targets;
-    const std::vector<QRgb> colours = sketch.coloursOf(survey.paths().samples);
+    const std::vector<QRgb> colours = sketch.coloursOf(analysis.paths().samples);
     Dots dots{.name = Sketch::tr("data"), .radius = sketch.dotRadius(count(result.exact))};
     for (int row = 0; row < count(result.exact); ++row)
         dots.dots.push_back(
@@ -21,11 +22,9 @@ void check(const Sketch& sketch) {
     Bounds bounds;
     for (const Dots::Dot& dot : dots.dots)
         bounds.add({{{dot.at[0], dot.at[0]}, {dot.at[1], dot.at[1]}}});
-    if (survey.task() == Task::Classification)
+    if (analysis.task().predictsClass())
         bounds.add({{{0, 0}, {1, 1}}});
-    const QString what = survey.task() == Task::Classification ? Sketch::tr("p(true class)")
-                         : survey.task() == Task::Density      ? QStringLiteral("log p")
-                                                               : QStringLiteral("ŷ");
+    const QString what = viewsOf(analysis.model().experiment).headline;
     sketch.frame(bounds, Sketch::tr("%1, as trained").arg(what), Sketch::tr("%1, exact").arg(what));
     const Box& window = sketch.panel.window;
     sketch.add(Lines{Sketch::tr("no change"),
@@ -41,25 +40,23 @@ void check(const Sketch& sketch) {
                                              : Sketch::tr("Yes: this is a real flow."),
                       Sketch::tr("loss %1 → %2").arg(brief(result.loss), brief(result.exactLoss)),
                       Sketch::tr("largest move %1").arg(brief(result.largestMove * scaling.scaleOf(0)))};
-    if (survey.task() == Task::Classification)
+    if (analysis.task().predictsClass())
         lines << Sketch::tr("%1 of labels change").arg(percent(result.changedLabels));
     lines << Sketch::tr("solving back misses by %1").arg(brief(result.roundTrip));
     sketch.panel.note = lines.join(u'\n');
 }
 
 void readout(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
+    ModelAnalysis& analysis = sketch.analysis;
     sketch.figure.caption = Sketch::tr("A linear readout fitted afresh at each depth, and scored on other rows.");
-    const Polyline scores = readoutByDepth(survey);
-    const bool classes = survey.task() == Task::Classification;
+    const Polyline scores = readoutByDepth(analysis);
+    const bool classes = analysis.task().predictsClass();
     if (scores.empty()) {
-        sketch.panel.notice = classes || survey.task() == Task::Regression
-                                  ? Sketch::tr("There are too few rows to fit a readout.")
-                                  : Sketch::tr("This task has no labels or targets to read out.");
+        sketch.panel.notice = Sketch::tr("There are too few rows to fit a readout.");
         return;
     }
     Bounds bounds;
-    bounds.add({{{0, 0}, {survey.extent(), 1}}});
+    bounds.add({{{0, 0}, {analysis.extent(), 1}}});
     sketch.frame(bounds, Sketch::tr("depth s"), classes ? Sketch::tr("accuracy") : Sketch::tr("variance explained"));
     sketch.panel.cursor = Cursor::Depth;
     const QColor colour = sketch.theme.accent();
@@ -71,14 +68,14 @@ void readout(const Sketch& sketch) {
 
     const double first = scores.front()[1];
     const double last = scores.back()[1];
-    const bool learnsReadout = survey.settings().output.kind == OutputKind::Linear;
+    const bool learnsReadout = analysis.settings().output.kind == OutputKind::Linear;
     const QString verdict =
         first >= 0.97         ? (learnsReadout ? Sketch::tr("No: the problem is solved before the flow begins.")
                                                : Sketch::tr("Only because it must: a learned readout would not need it."))
         : last > first + 0.03 ? Sketch::tr("Yes: the flow makes the problem more linear.")
                               : Sketch::tr("No: a linear readout does as well without the flow.");
     sketch.add(Label{verdict + u'\n' + Sketch::tr("%1 at the start, %2 at the end").arg(percent(first), percent(last)),
-                     {survey.extent() / 2, first + last > 0.9 ? 0.18 : 0.85}});
+                     {analysis.extent() / 2, first + last > 0.9 ? 0.18 : 0.85}});
 }
 
 } // namespace odescope::views

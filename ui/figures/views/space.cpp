@@ -18,15 +18,15 @@ struct Coordinates {
 };
 
 /// The direction in which a linear readout tells two classes apart, and the boundary's offset along it.
-std::optional<std::pair<Axis, double>> separation(Survey& survey) {
-    const ModelSettings& model = survey.settings();
-    if (survey.task() != Task::Classification || model.takesImages() || model.outputs != 2 ||
+std::optional<std::pair<Axis, double>> separation(ModelAnalysis& analysis) {
+    const ModelSettings& model = analysis.settings();
+    if (!analysis.task().predictsClass() || model.takesImages() || model.outputs != 2 ||
         (model.output.kind == OutputKind::Linear && !model.output.hidden.empty()))
         return std::nullopt;
     Grid<float> corners(model.stateSize() + 1, model.stateSize());
     for (int d = 0; d < model.stateSize(); ++d)
         corners(d + 1, d) = 1;
-    const Grid<float> logits = survey.field().readout(corners);
+    const Grid<float> logits = analysis.field().readout(corners);
     const auto margin = [&](int row) { return static_cast<double>(logits(row, 0)) - logits(row, 1); };
     Axis normal;
     double length = 1e-12;
@@ -38,9 +38,9 @@ std::optional<std::pair<Axis, double>> separation(Survey& survey) {
 }
 
 Coordinates coordinatesOf(const Sketch& sketch) {
-    Survey& survey = sketch.survey;
-    const int size = survey.paths().outcome.states.columns();
-    const auto apart = separation(survey);
+    ModelAnalysis& analysis = sketch.analysis;
+    const int size = analysis.paths().outcome.states.columns();
+    const auto apart = separation(analysis);
     if (size == 1)
         return {[](double s, auto input, auto state) {
                     return Triple{s, input[0], state[0]};
@@ -59,8 +59,8 @@ Coordinates coordinatesOf(const Sketch& sketch) {
     if (size > 3) {
         result.names = {Sketch::tr("PC 1"), Sketch::tr("PC 2"), apart ? Sketch::tr("readout") : Sketch::tr("PC 3")};
         // With the readout's direction as one axis, its boundary is the same plane for all points.
-        axes = apart ? principalAxes(survey.paths().statesAt(0), 2, survey.progress(), &apart->first)
-                     : survey.principalStateAxes();
+        axes = apart ? principalAxes(analysis.paths().statesAt(0), 2, analysis.progress(), &apart->first)
+                     : analysis.principalStateAxes();
         if (apart)
             axes.push_back(apart->first);
     }
@@ -151,7 +151,7 @@ Polyline boundaryInBox(const Camera& camera, const Side& side) {
 } // namespace
 
 void space(const Sketch& sketch) {
-    const Paths& paths = sketch.survey.paths();
+    const Paths& paths = sketch.analysis.paths();
     const Coordinates coordinates = coordinatesOf(sketch);
     std::array<Bounds, 3> ranges;
     for (int row = 0; row < paths.size(); ++row)
@@ -220,8 +220,9 @@ void space(const Sketch& sketch) {
                             : coordinates.boundary
                                 ? Sketch::tr("The state in space, with the readout's separating plane. Drag to turn.")
                                 : Sketch::tr("The state in space. Drag to turn.");
-    if (const int size = sketch.survey.field().architecture().stateValues(); size > (coordinates.ofStateAlone ? 3 : 2))
-        sketch.figure.caption += Sketch::tr(" It is projected from %1 dimensions.").arg(size);
+    if (const int size = sketch.analysis.field().architecture().stateValues();
+        size > (coordinates.ofStateAlone ? 3 : 2))
+        sketch.figure.caption += Sketch::tr(" It is projected from %n dimensions.", nullptr, size);
 }
 
 } // namespace odescope::views

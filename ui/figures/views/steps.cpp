@@ -8,7 +8,7 @@ void steps(const Sketch& sketch) {
     Lines outlines{accepted.name, sketch.theme.accent(), {}, 1.4};
     Lines rejected{Sketch::tr("rejected"), sketch.theme.alert(), {}, 1.4, true};
     Bounds bounds;
-    bounds.add({{{0, 0}, {sketch.survey.extent(), 0}}});
+    bounds.add({{{0, 0}, {sketch.analysis.extent(), 0}}});
     for (const StepRecord& step : outcome.steps[0]) {
         const double length = step.end - step.start;
         const Polyline bar{{step.start, 0}, {step.start, length}, {step.end, length}, {step.end, 0}};
@@ -28,7 +28,7 @@ void steps(const Sketch& sketch) {
     sketch.add(std::move(outlines));
     sketch.add(std::move(rejected));
     sketch.figure.caption = outcome.failure()
-                                ? Sketch::tr("The probe's solve failed: %1.").arg(text(describe(*outcome.failure())))
+                                ? text(Message("The probe's solve failed.").then(describe(*outcome.failure())))
                                 : Sketch::tr("The solver's steps for the probe alone. Drag the probe to change them.");
 }
 

@@ -1,14 +1,14 @@
-#include "core/model/curve.h"
+#include "core/data/curve.h"
 #include "ui/figures/views/input.h"
 
 namespace odescope::views {
 
 void trackedOutputs(const Sketch& sketch, const Plane& plane) {
-    Survey& survey = sketch.survey;
-    const Paths& paths = survey.paths();
-    const Polyline curve = targetCurve(survey.model().experiment);
-    const bool planar = survey.settings().inputs == 2;
-    Dots starts = sketch.dotsOf(survey.shown(), [&](int row) { return plane.of(survey.shown().inputs.row(row)); });
+    ModelAnalysis& analysis = sketch.analysis;
+    const Paths& paths = analysis.paths();
+    const Polyline curve = targetCurve(analysis.model().experiment);
+    const bool planar = analysis.settings().inputs == 2;
+    Dots starts = sketch.dotsOf(analysis.shown(), [&](int row) { return plane.of(analysis.shown().inputs.row(row)); });
     Bounds bounds;
     bounds.add({curve, {{-1.3, -1.3}, {1.3, 1.3}}});
     for (const Dots::Dot& dot : planar ? starts.dots : std::vector<Dots::Dot>{})
@@ -21,7 +21,7 @@ void trackedOutputs(const Sketch& sketch, const Plane& plane) {
         Grid<float> states;
         for (int frame = 0; frame < count(paths.depths); ++frame)
             states.append(paths.state(row, frame));
-        const Grid<float> outputs = survey.field().readout(states);
+        const Grid<float> outputs = analysis.field().readout(states);
         within.paths.emplace_back();
         beyond.paths.emplace_back();
         for (int frame = 0; frame < outputs.rows(); ++frame) {

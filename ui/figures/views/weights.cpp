@@ -8,10 +8,10 @@ namespace odescope::views {
 void weights(const Sketch& sketch) {
     constexpr int mostLines = 9;
     constexpr int samples = 200;
-    const ModelSettings& model = sketch.survey.settings();
-    const Part& field = sketch.survey.field().architecture().field;
+    const ModelSettings& model = sketch.analysis.settings();
+    const Part& field = sketch.analysis.field().architecture().field;
     const int size = field.net->parameterCount();
-    const float* const sets = sketch.survey.model().weights.data() + field.offset;
+    const float* const sets = sketch.analysis.model().weights.data() + field.offset;
 
     // Those that change most with depth, or else the largest.
     std::vector<double> interest(size);
@@ -31,7 +31,7 @@ void weights(const Sketch& sketch) {
             chosen.emplace_back(layer, indices[i]);
     }
 
-    const double extent = sketch.survey.extent();
+    const double extent = sketch.analysis.extent();
     std::vector<double> depths;
     for (int i = 0; i <= samples; ++i)
         depths.push_back(extent * i / samples);

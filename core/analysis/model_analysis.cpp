@@ -1,0 +1,279 @@
+#include "core/analysis/model_analysis.h"
+
+#include "core/analysis/analysis_cache.h"
+#include "core/base/random.h"
+
+#include <numeric>
+
+namespace odescope {
+namespace {
+
+constexpr int mostDots = 2000;
+constexpr int mostPaths = 400;
+constexpr int framesPerSpan = 40;
+constexpr int trackedSpans = 3;
+constexpr int gridLines = 9;
+/// Multiply-adds in one solve of a usual toy model.
+constexpr double usualCost = 1e5;
+constexpr int mostImages = 300;
+constexpr size_t imagesAtOnce = 16;
+constexpr int imageFrames = 16;
+/// Multiply-adds in one evaluation of a usual convolutional field.
+constexpr double usualImageCost = 5e6;
+
+/// About `most` of the rows, by a rule that does not depend on later rows, and the last `newest`.
+std::vector<int> thinned(int rows, int most, int newest) {
+    std::vector<int> kept;
+    const double share = std::min(1.0, static_cast<double>(most) / std::max(rows, 1));
+    for (int row = 0; row < rows; ++row)
+        if (share == 1 || row >= rows - newest || Random(row).uniform() < share)
+            kept.push_back(row);
+    return kept;
+}
+
+int rowsForSize(int wanted, const Architecture& architecture) {
+    return std::clamp(static_cast<int>(2e4 * wanted / architecture.parameterCount), 64, wanted);
+}
+
+} // namespace
+
+ModelAnalysis::ModelAnalysis(std::shared_ptr<AnalysisResults> results, BatchSolver& solver, std::stop_token stop)
+    : results_(std::move(results)), model_(results_->model.get()), dataset_(results_->dataset.get()), solver_(solver),
+      field_(*model_) {
+    setStop(std::move(stop));
+    rows_ = &results_->rows->get(progress_.stop(), [&] { return chooseRows(); });
+    shown_ = model_->encoding.encode(dataset_->pick(rows_->shown));
+}
+
+void ModelAnalysis::setStop(std::stop_token stop) {
+    field_.progress = progress_ = Progress(std::move(stop));
+}
+
+const std::vector<bool>& ModelAnalysis::heldOut() const {
+    return rows_->heldOut;
+}
+
+bool ModelAnalysis::holdsRowsOut() const {
+    return rows_->holdsRowsOut;
+}
+
+RowChoice ModelAnalysis::chooseRows() const {
+    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed, progress_);
+    RowChoice rows{.scored = split.test.empty() ? split.train : split.test, .holdsRowsOut = !split.test.empty()};
+    const Architecture& architecture = field_.architecture();
+    if (settings().takesImages()) {
+        const double cost = static_cast<double>(architecture.field.net->parameterCount()) * settings().pixels();
+        rows.shown =
+            evenSample(rows.scored, static_cast<int>(mostImages * std::clamp(usualImageCost / cost, 0.1, 1.0)));
+        // Files are often sorted by class, and a gallery shows only the first few.
+        Random(0).shuffle(rows.shown);
+        rows.followed = rows.shown;
+    } else {
+        const int most = rowsForSize(mostDots, architecture);
+        rows.shown = thinned(dataset_->size(), most, most / 10);
+        progress_.check();
+        rows.followed =
+            thinned(dataset_->size(), rowsForSize(task().followsCurve ? mostPaths / 5 : mostPaths, architecture), 0);
+    }
+    for (const int row : rows.shown)
+        rows.heldOut.push_back(std::ranges::binary_search(split.test, row));
+    return rows;
+}
+
+const Outcome& ModelAnalysis::solve(const Samples& samples, Request request, const SolverSettings* solver) {
+    request.stop = progress_.stop();
+    std::optional<Model> changed;
+    if (solver) {
+        changed = *model_;
+        changed->experiment.solver = *solver;
+    }
+    const Outcome& outcome = solver_.solve(changed ? *changed : *model_, samples, request);
+    progress_.check();
+    return outcome;
+}
+
+const Outcome& ModelAnalysis::shownOutcome() {
+    // Images are dear, and are solved once for all views, unless the depths of their paths depend on the result.
+    if (settings().takesImages() && !settings().adaptiveDepth())
+        return paths().outcome;
+    return results_->shownOutcome.get(progress_.stop(), [&] { return solve(shown_); });
+}
+
+int ModelAnalysis::affordable(int wanted) {
+    const double usualNfe = results_->usualNfe.get(progress_.stop(), [&] {
+        std::vector<int> rows(std::min(laneCount, shown_.size()));
+        std::iota(rows.begin(), rows.end(), 0);
+        const std::vector<int>& nfe = solve(shown_, {.rows = rows}).nfe;
+        return nfe.empty() ? 50 : std::accumulate(nfe.begin(), nfe.end(), 1.0) / count(nfe);
+    });
+    const Part& field = field_.architecture().field;
+    const bool mixesPerLane =
+        settings().variance.kind == VarianceKind::Galerkin && model_->experiment.solver.adaptive();
+    const double cost =
+        usualNfe * (mixesPerLane ? field.size() : field.net->parameterCount()) * (1 + field.net->tangents());
+    return static_cast<int>(wanted * std::clamp(usualCost / cost, 0.04, 1.0));
+}
+
+double ModelAnalysis::extent() {
+    double deepest = settings().depth.span;
+    if (settings().adaptiveDepth() && shown_.size() > 0)
+        deepest = std::ranges::max(shownOutcome().stops);
+    return task().followsCurve ? std::max(deepest, trackedSpans * settings().depth.span) : deepest;
+}
+
+std::vector<double> ModelAnalysis::depthsUpTo(double reach) const {
+    const int frames =
+        settings().takesImages() ? imageFrames : framesPerSpan * (task().followsCurve ? trackedSpans : 1);
+    std::vector<double> depths;
+    for (int frame = 0; frame <= frames; ++frame)
+        depths.push_back(reach * frame / frames);
+    return depths;
+}
+
+Paths ModelAnalysis::follow(Samples samples, bool stepRecords) {
+    Paths paths{.samples = std::move(samples), .overruns = task().followsCurve};
+    // The probe may stop deeper than any row. extent() can solve too, so it must be done first.
+    double reach = extent();
+    if (stepRecords && settings().adaptiveDepth())
+        reach = std::max(reach, solve(paths.samples).stops[0]);
+    paths.depths = depthsUpTo(reach);
+    paths.outcome = solve(
+        paths.samples,
+        {.depths = paths.depths, .keep = Keep::States, .until = paths.overruns ? std::optional(reach) : std::nullopt});
+    // NFE and steps are those of the true solve, without the part beyond the span.
+    if (stepRecords) {
+        const Outcome& plain = solve(paths.samples, {.stepRecords = true});
+        paths.outcome.steps = plain.steps;
+        paths.outcome.nfe = plain.nfe;
+        paths.outcome.outputs = plain.outputs;
+    }
+    return paths;
+}
+
+const Paths& ModelAnalysis::paths() {
+    return results_->paths.get(progress_.stop(), [&] {
+        return settings().takesImages() ? followImages()
+                                        : follow(model_->encoding.encode(dataset_->pick(rows_->followed)));
+    });
+}
+
+/// A few at a time, since their whole states at all depths would not fit in memory.
+Paths ModelAnalysis::followImages() {
+    Paths all{shown_, depthsUpTo(extent())};
+    all.outcome.states.assign(0, settings().stateSize() * poolCells);
+    for (size_t first = 0; first < rows_->followed.size(); first += imagesAtOnce) {
+        const auto rows =
+            std::span(rows_->followed).subspan(first, std::min(imagesAtOnce, rows_->followed.size() - first));
+        appendPooled(all.outcome,
+                     solve(model_->encoding.encode(dataset_->pick(rows)), {.depths = all.depths, .keep = Keep::States}),
+                     settings().imageShape());
+    }
+    return all;
+}
+
+const Paths& ModelAnalysis::grid() {
+    return results_->grid.get(progress_.stop(), [&] { return follow(gridSamples()); });
+}
+
+Samples ModelAnalysis::gridSamples() const {
+    Samples samples;
+    if (settings().inputs == 2 && shown_.size() > 0) {
+        Box box{{shown_.inputs(0, 0), shown_.inputs(0, 1)}, {shown_.inputs(0, 0), shown_.inputs(0, 1)}};
+        for (int i = 0; i < 2 * shown_.size(); ++i) {
+            box.low[i % 2] = std::min<double>(box.low[i % 2], shown_.inputs.values()[i]);
+            box.high[i % 2] = std::max<double>(box.high[i % 2], shown_.inputs.values()[i]);
+        }
+        for (int line = 0; line < 2 * gridLines; ++line)
+            for (int i = 0; i < gridPoints; ++i) {
+                const double across = (line % gridLines) / (gridLines - 1.0);
+                const double along = i / (gridPoints - 1.0);
+                const Point at = line < gridLines ? box.at(across, along) : box.at(along, across);
+                samples.inputs.append(std::array{static_cast<float>(at[0]), static_cast<float>(at[1])});
+            }
+    }
+    return samples;
+}
+
+/// Until the user places it, the probe is the first row that is shown.
+Dataset ModelAnalysis::rowOf(const std::optional<Probe>& probe) const {
+    const int size = settings().inputs * settings().pixels();
+    const bool placed = probe && count(probe->input) == size;
+    if (!placed && dataset_->size() > 0) {
+        Dataset row = dataset_->pick(std::array{settings().takesImages() ? rows_->shown[0] : 0});
+        row.labels.resize(1);
+        return row;
+    }
+    Dataset row{.names = dataset_->names, .labels = {placed ? std::min(probe->label, settings().outputs - 1) : 0}};
+    if (settings().takesImages()) {
+        Images image{settings().imageShape(), {1, size}};
+        for (int i = 0; placed && i < size; ++i)
+            image.bytes(0, i) = static_cast<std::uint8_t>(std::clamp(probe->input[i], 0.0, Images::fullByte));
+        row.images = std::make_shared<Images>(std::move(image));
+    } else {
+        row.inputs.assign(1, size);
+        for (int c = 0; c < size; ++c)
+            row.inputs(0, c) = placed ? probe->input[c] : model_->encoding.inputs.decode(c, 0.5);
+    }
+    return row;
+}
+
+const Paths& ModelAnalysis::wholeProbe(const std::optional<Probe>& probe) {
+    if (!probePaths_ || probed_ != probe) {
+        probePaths_ = follow(model_->encoding.encode(rowOf(probe)), true);
+        probed_ = probe;
+        pooledProbe_.reset();
+    }
+    return *probePaths_;
+}
+
+const Paths& ModelAnalysis::probe(const std::optional<Probe>& probe) {
+    const Paths& whole = wholeProbe(probe);
+    if (settings().takesImages() && !pooledProbe_) {
+        pooledProbe_ = {whole.samples, whole.depths, {.steps = whole.outcome.steps}};
+        appendPooled(pooledProbe_->outcome, whole.outcome, settings().imageShape());
+    }
+    return pooledProbe_ ? *pooledProbe_ : whole;
+}
+
+const Grid<int>& ModelAnalysis::confusion(int most) {
+    most = std::min(most, count(rows_->scored));
+    if (confusions_.contains(most))
+        return confusions_[most];
+    const bool ofShown = settings().takesImages() && most <= shown_.size();
+    const Samples samples = ofShown ? shown_ : model_->encoding.encode(dataset_->pick(evenSample(rows_->scored, most)));
+    const Outcome& outcome = ofShown ? shownOutcome() : solve(samples, {.keep = Keep::Scores});
+    Grid<int> counts(settings().outputs, settings().outputs);
+    for (int row = 0; row < samples.size(); ++row)
+        if (outcome.guesses[row] >= 0)
+            ++counts(samples.labels[row], outcome.guesses[row]);
+    return confusions_[most] = std::move(counts);
+}
+
+const std::vector<Axis>& ModelAnalysis::principalStateAxes() {
+    return results_->stateAxes.get(progress_.stop(), [&] {
+        if (settings().takesImages())
+            return separatingAxes(paths().outcome.states, paths().samples.labels, 3, progress_);
+        Grid<float> states(0, settings().stateSize());
+        for (int row = 0; row < paths().size(); row += 1 + paths().size() / 150)
+            for (const int frame : {0, count(paths().depths) / 2, count(paths().depths) - 1})
+                states.append(paths().state(row, frame));
+        return principalAxes(states, 3, progress_);
+    });
+}
+
+Samples ModelAnalysis::drawSamples(int rows) {
+    const ModelSettings::Base& base = settings().base;
+    Samples samples{{rows, settings().inputs}, {}, std::vector<int>(rows)};
+    Grid<float> ends(rows, settings().inputs);
+    Random random(model_->experiment.seed, Stream::Sampling);
+    for (int row = 0; row < rows; ++row) {
+        const int label = samples.labels[row] = row % settings().outputs;
+        for (int d = 0; d < ends.columns(); ++d)
+            ends(row, d) =
+                static_cast<float>((base.means.empty() ? 0 : base.means[label][d]) + base.deviation * random.normal());
+    }
+    samples.inputs = solve(samples, {.keep = Keep::States, .backFrom = &ends}).states;
+    return samples;
+}
+
+} // namespace odescope

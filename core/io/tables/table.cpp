@@ -1,0 +1,133 @@
+#include "core/io/tables/table.h"
+
+#include "core/base/errors.h"
+#include "core/base/grid.h"
+#include "core/config/limits.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace odescope {
+
+Table::Table(std::string_view text, const Progress& progress)
+    : separator_(chooseSeparator(text)), cells_(text, separator_, true, progress) {
+    if (cells_.size() == 0)
+        throw InputError("The table is empty.");
+    layout_ = findLayout(cells_, text, separator_);
+    if (rows() == 0)
+        throw InputError("The table has no rows of numbers under its header.");
+    for (int row = layout_.firstRow; row < layout_.endRow; ++row)
+        if (cells_.width(row) > columns())
+            throw InputError(Message::counted(columns(), "Line {} has {} cells, but the table has %n column.",
+                                              "Line {} has {} cells, but the table has %n columns.", cells_.line(row),
+                                              cells_.width(row)));
+}
+
+Table Table::read(const Path& path, const Progress& progress) {
+    constexpr std::array<std::string_view, 7> binary{".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".npy", ".npz"};
+    if (std::ranges::count(binary, extensionOf(path)) > 0)
+        throw InputError("{} is a kind of table that Odescope does not read. Save it as CSV.", path.string());
+    const std::string text = readText(path, limits::fileBytes, progress.part(0, 0.2));
+    try {
+        return Table(text, progress.part(0.2, 1));
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", path.string(), error.message());
+    }
+}
+
+Message Table::locate(int row, int column) const {
+    const int line = cells_.line(layout_.firstRow + row);
+    return hasHeader() && !names()[column].empty() ? Message("line {}, column \"{:.60}\"", line, names()[column])
+                                                   : Message("line {}, column {}", line, column + 1);
+}
+
+std::optional<int> Table::find(std::string_view name) const {
+    if (const auto exact = std::ranges::find(names(), name); exact != names().end())
+        return static_cast<int>(exact - names().begin());
+    const auto alike = [folded = foldedCase(name)](const std::string& other) { return foldedCase(other) == folded; };
+    if (std::ranges::count_if(names(), alike) != 1)
+        return std::nullopt;
+    return static_cast<int>(std::ranges::find_if(names(), alike) - names().begin());
+}
+
+bool Table::isNumeric(int column) const {
+    int balance = 0;
+    std::set<std::string_view> numbers;
+    std::set<std::string_view> words;
+    for (int row = 0; row < rows(); row += 1 + rows() / sampleRows) {
+        const std::string_view text = cell(row, column);
+        if (isMissing(text))
+            continue;
+        balance += isNumber(text) ? 1 : -1;
+        (isNumber(text) ? numbers : words).insert(text);
+    }
+    // Many values beside a frequent "n.d." are measurements with gaps, and not so many categories.
+    return !numbers.empty() && (balance >= 0 || numbers.size() > 8 * words.size());
+}
+
+std::optional<DecimalMark> Table::evidentMark(int column) const {
+    for (int row = 0; row < rows(); ++row) {
+        const std::string_view text = cell(row, column);
+        if (text.find_first_of(".,") == text.npos)
+            continue;
+        const bool point = parseNumber(text, DecimalMark::Point).has_value();
+        if (point != parseNumber(text, DecimalMark::Comma).has_value())
+            return point ? DecimalMark::Point : DecimalMark::Comma;
+    }
+    return std::nullopt;
+}
+
+bool Table::hasPlainHundreds(int column) const {
+    for (int row = 0; row < rows(); ++row)
+        if (const std::string_view text = cell(row, column);
+            text.size() == 3 && text.find_first_not_of("0123456789") == text.npos)
+            return true;
+    return false;
+}
+
+DecimalMark Table::markOf(int column) const {
+    if (const auto mark = evidentMark(column))
+        return *mark;
+    // Only cells such as 1,234 or 1.234 are left. The other columns may show how the file writes its numbers.
+    for (int row = 0; row < rows(); ++row) {
+        const std::string_view text = cell(row, column);
+        if (text.find_first_of(".,") == text.npos || !isNumber(text))
+            continue;
+        const bool hasComma = text.find(',') != text.npos;
+        if (!hasComma && separator_ == ',')
+            break;
+        for (int other = 0; other < columns(); ++other)
+            if (const auto mark = evidentMark(other))
+                return *mark;
+        if (!hasComma && separator_ != ';' && !hasPlainHundreds(column))
+            break;
+        throw InputError("At {}, \"{}\" could be a decimal or a number of thousands. Save the numbers without "
+                         "thousands separators, and with more or fewer than three decimals.",
+                         locate(row, column), text);
+    }
+    return DecimalMark::Point;
+}
+
+std::vector<double> Table::numbers(int column) const {
+    const DecimalMark mark = markOf(column);
+    std::vector<double> values(rows());
+    for (int row = 0; row < rows(); ++row) {
+        const std::string_view text = cell(row, column);
+        const std::optional<double> value = parseNumber(text, mark);
+        if (value && std::abs(*value) <= 1e100)
+            values[row] = *value;
+        else if (value)
+            throw InputError("At {}, {:.40} is past the limit of 1e100.", locate(row, column), text);
+        else if (isMissing(text))
+            throw InputError("A value is missing at {}. Fill it in, or remove the row.", locate(row, column));
+        else if (isNumber(text))
+            throw InputError("At {}, \"{:.40}\" has another decimal mark than the rest of the column.",
+                             locate(row, column), text);
+        else
+            throw InputError("At {}, \"{:.40}\" is not a finite number.", locate(row, column), text);
+    }
+    return values;
+}
+
+} // namespace odescope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/io/common/files.h"
+#include "core/io/tables/numbers.h"
+#include "core/io/tables/table_layout.h"
+
+namespace odescope {
+
+/// A table as people save it: any usual separator and decimal mark, with or without a title and a header.
+/// Its errors name the line and the column.
+class Table {
+public:
+    explicit Table(std::string_view text, const Progress& progress = {});
+    static Table read(const Path& path, const Progress& progress = {});
+
+    int rows() const { return layout_.endRow - layout_.firstRow; }
+    int columns() const { return static_cast<int>(layout_.names.size()); }
+    bool hasHeader() const { return layout_.hasHeader; }
+    const Names& names() const { return layout_.names; }
+    const Messages& notes() const { return layout_.notes; }
+    std::string_view cell(int row, int column) const { return cells_.cell(layout_.firstRow + row, column); }
+    /// Such as: line 7, column "age"
+    Message locate(int row, int column) const;
+
+    /// The exact name, or else the only one that matches in another letter case.
+    std::optional<int> find(std::string_view name) const;
+    /// Whether most of the column's cells, or nearly all its different values, are numbers.
+    bool isNumeric(int column) const;
+    /// Throws InputError at a missing cell, at text, and where the decimal mark cannot be told.
+    std::vector<double> numbers(int column) const;
+
+private:
+    /// The mark that some cell of the column can only be read with.
+    std::optional<DecimalMark> evidentMark(int column) const;
+    /// Beside 900, the cell 1.014 is hardly a decimal.
+    bool hasPlainHundreds(int column) const;
+    DecimalMark markOf(int column) const;
+
+    char separator_;
+    CsvRows cells_;
+    TableLayout layout_;
+};
+
+} // namespace odescope

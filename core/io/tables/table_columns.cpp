@@ -1,0 +1,155 @@
+#include "core/io/tables/table_columns.h"
+
+#include "core/base/errors.h"
+#include "core/config/limits.h"
+#include "core/schema/setting.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+namespace odescope {
+namespace {
+
+void requirePresent(const Table& table, int row, int column) {
+    if (isMissing(table.cell(row, column)))
+        throw InputError("A value is missing at {}. Fill it in, or remove the row.", table.locate(row, column));
+}
+
+void putColumn(Grid<double>& grid, int column, const std::vector<double>& values) {
+    for (int row = 0; row < grid.rows(); ++row)
+        grid(row, column) = values[row];
+}
+
+} // namespace
+
+std::optional<Categories> categoriesOf(const Table& table, int column, int most, const Progress& progress) {
+    std::map<std::string_view, int> spellings;
+    for (int row = 0; row < table.rows(); ++row) {
+        progress.check();
+        ++spellings[table.cell(row, column)];
+        if (count(spellings) > 4 * most)
+            return std::nullopt;
+    }
+    std::erase_if(spellings, [](const auto& entry) { return isMissing(entry.first); });
+    const bool numeric = std::ranges::all_of(spellings, [](const auto& entry) { return isNumber(entry.first); });
+    const bool folds = std::ranges::any_of(spellings, [](const auto& entry) { return entry.first.size() > 2; });
+
+    Categories categories{.names = {}, .wholeNumbers = numeric};
+    std::map<std::pair<double, std::string>, std::pair<int, std::string>> commonest;
+    for (const auto& [text, times] : spellings) {
+        const double value = numeric ? *anyNumber(text) + 0.0 : 0;
+        categories.wholeNumbers &= value == std::round(value);
+        const std::string name = numeric ? fmt::to_string(value) : std::string(text);
+        auto& best = commonest[{value, folds ? foldedCase(name) : name}];
+        best = std::max(best, {times, name});
+    }
+    if (count(commonest) > most)
+        return std::nullopt;
+    for (const auto& entry : commonest)
+        categories.names.push_back(entry.second.second);
+    return categories;
+}
+
+std::vector<int> indicesAmong(const Table& table, int column, const Names& known) {
+    const auto lookUp = [&](int row) {
+        requirePresent(table, row, column);
+        const std::string_view text = table.cell(row, column);
+        auto found = std::ranges::find(known, text);
+        if (found == known.end())
+            found = isNumber(text) ? std::ranges::find(known, anyNumber(text), anyNumber)
+                                   : std::ranges::find(known, foldedCase(text), foldedCase);
+        if (found == known.end())
+            throw InputError("At {}, \"{:.60}\" is none of the values that the model knows: {:.200}.",
+                             table.locate(row, column), text, fmt::to_string(fmt::join(known, ", ")));
+        return static_cast<int>(found - known.begin());
+    };
+    std::unordered_map<std::string_view, int> seen;
+    std::vector<int> indices(table.rows());
+    for (int row = 0; row < table.rows(); ++row) {
+        const auto [entry, isNew] = seen.try_emplace(table.cell(row, column));
+        if (isNew)
+            entry->second = lookUp(row);
+        indices[row] = entry->second;
+    }
+    return indices;
+}
+
+std::string indicatorName(std::string_view column, std::string_view value) {
+    return fmt::format("{}={}", column, value);
+}
+
+int requireColumn(const Table& table, std::string_view name) {
+    if (const auto column = table.find(name))
+        return *column;
+    const std::vector<std::string_view> names(table.names().begin(), table.names().end());
+    const Message missing("There is no column \"{:.60}\". The nearest is \"{:.60}\"; all are: {:.300}.", name,
+                          nearest(name, names), fmt::join(names, ", "));
+    throw InputError(
+        missing.then(name.find(',') == name.npos ? Message() : Message("Several are written as [\"a\", \"b\"].")));
+}
+
+std::vector<int> columnsNamed(const Table& table, const Names& names) {
+    std::vector<int> columns;
+    for (const std::string& name : names)
+        columns.push_back(requireColumn(table, name));
+    return columns;
+}
+
+Grid<double> gatherColumns(const Table& table, std::span<const int> columns, const Progress& progress) {
+    Grid<double> grid(table.rows(), count(columns));
+    for (int i = 0; i < count(columns); ++i) {
+        progress.reach(i, count(columns));
+        putColumn(grid, i, table.numbers(columns[i]));
+    }
+    return grid;
+}
+
+Grid<double> gatherColumns(const Table& table, const Names& names, const Progress& progress) {
+    if (std::int64_t{table.rows()} * count(names) > limits::tableValues)
+        throw InputError("The table has more than the limit of {} values.", limits::tableValues);
+    Grid<double> grid(table.rows(), count(names));
+    for (int i = 0; i < count(names);) {
+        progress.reach(i, count(names));
+        std::optional<int> words;
+        size_t split = 0;
+        while (!words && !table.find(names[i]) && (split = names[i].find('=', split + 1)) != std::string::npos)
+            words = table.find(names[i].substr(0, split));
+        if (!words) {
+            putColumn(grid, i, table.numbers(requireColumn(table, names[i])));
+            ++i;
+            continue;
+        }
+        const int first = i;
+        Names values;
+        for (const std::string prefix = names[i].substr(0, split + 1); i < count(names) && names[i].starts_with(prefix);
+             ++i)
+            values.push_back(names[i].substr(prefix.size()));
+        const std::vector<int> indices = indicesAmong(table, *words, values);
+        for (int row = 0; row < table.rows(); ++row)
+            grid(row, first + indices[row]) = 1;
+    }
+    return grid;
+}
+
+std::string datasetCsv(const Dataset& dataset, const Progress& progress) {
+    if (dataset.images)
+        throw InputError("The data is images, and only a table can be written as CSV.");
+    CsvWriter csv;
+    csv.texts(dataset.names.inputs).texts(dataset.names.targets).endRow();
+    for (int row = 0; row < dataset.size(); ++row) {
+        progress.reach(row, dataset.size());
+        for (const double value : dataset.inputs.row(row))
+            csv.number(value);
+        for (int column = 0; column < dataset.targets.columns(); ++column)
+            csv.number(dataset.targets(row, column));
+        if (dataset.hasClasses())
+            csv.text(dataset.names.classes[dataset.labels[row]]);
+        csv.endRow();
+    }
+    return csv.take();
+}
+
+} // namespace odescope

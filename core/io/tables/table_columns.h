@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/data/dataset.h"
+#include "core/io/tables/table.h"
+
+/// Columns of a table as labels and as inputs: what importing a table and matching it to a model have in common.
+namespace odescope {
+
+/// A column read as a choice among values.
+struct Categories {
+    Names names; ///< numbers in their order and shortest form, words in alphabetical order
+    bool wholeNumbers = false;
+};
+
+/// None if there are more than `most` values. Words that differ only in letter case are one value, unless all are
+/// so short that the case may be the point (A and a, Aa and aa).
+std::optional<Categories> categoriesOf(const Table& table, int column, int most, const Progress& progress = {});
+
+/// For each row, the index of its value among `known`. Throws InputError at a value that is not.
+std::vector<int> indicesAmong(const Table& table, int column, const Names& known);
+
+/// The name of the input that is 1 where a column of words has this value, and 0 elsewhere.
+std::string indicatorName(std::string_view column, std::string_view value);
+
+/// The named numeric columns and indicators, side by side. Throws InputError if one is not in the table.
+Grid<double> gatherColumns(const Table& table, const Names& names, const Progress& progress = {});
+Grid<double> gatherColumns(const Table& table, std::span<const int> columns, const Progress& progress = {});
+
+/// Throws InputError with the nearest name if there is no such column.
+int requireColumn(const Table& table, std::string_view name);
+std::vector<int> columnsNamed(const Table& table, const Names& names);
+
+/// The dataset as CSV that reads back the same.
+std::string datasetCsv(const Dataset& dataset, const Progress& progress = {});
+
+} // namespace odescope

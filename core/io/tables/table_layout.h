@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/config/experiment.h"
+#include "core/io/tables/csv.h"
+
+namespace odescope {
+
+/// How many rows a guess about the whole table looks at.
+inline constexpr int sampleRows = 200;
+
+/// Which lines of a table are its rows, and what the columns are called.
+struct TableLayout {
+    int firstRow = 0;
+    int endRow = 0;
+    bool hasHeader = false;
+    /// Empty for a column that the header leaves unnamed; column1… if there is no header.
+    Names names;
+    /// What was inferred, in sentences for the user.
+    Messages notes;
+};
+
+/// The right separator gives rows of one width, full of numbers.
+char chooseSeparator(std::string_view text);
+
+/// `cells` are those of `text`. Throws InputError where the header and the rows do not fit together.
+TableLayout findLayout(const CsvRows& cells, std::string_view text, char separator);
+
+/// The name of a column in a table without a header.
+std::string placeName(int column);
+
+/// How strongly a column's name says that it is the target: 0 not at all, more is stronger.
+int targetRank(std::string_view name);
+
+} // namespace odescope

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/config/experiment.h"
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <variant>
+
+namespace odescope {
+
+/// A choice is held by its name.
+using SettingValue = std::variant<bool, std::int64_t, double, std::string, Widths, Names, Points>;
+
+enum class SettingKind { Flag, Integer, Number, Choice, Text, WidthList, NameList, PointList, Curve };
+
+/// What a change of a setting does to a model that has trained.
+enum class Effect {
+    Live,    ///< it trains on
+    NewData, ///< it trains on, on data that is made anew
+    NewRun,  ///< its weights still have their meaning, but a run in the window starts afresh
+    NewModel ///< its weights were made for the old value
+};
+
+struct Choice {
+    std::string_view name;
+    Message label;
+    Message help;
+};
+
+/// When a setting matters; at other times it is ignored.
+struct Condition {
+    Message text;
+    bool (*holds)(const Experiment&) = [](const Experiment&) { return true; };
+};
+
+/// One key of an experiment. The JSON reader, `--set`, the forms and the reference page are all made from these.
+struct Setting {
+    std::string_view key;
+    Message label;
+    Message help;
+    SettingKind kind = SettingKind::Flag;
+    double minimum = 0;
+    double maximum = 0;
+    std::vector<Choice> choices;
+    Effect effect = Effect::NewModel;
+    Condition applies;
+    std::function<SettingValue(const Experiment&)> get;
+    std::function<void(Experiment&, const SettingValue&)> store;
+
+    /// Throws InputError, naming the key, the value and the rule, if the value is not allowed.
+    void set(Experiment& experiment, const SettingValue& value) const;
+    /// The allowed values in words, such as "a whole number from 1 to 8".
+    Message rule() const;
+    /// That `value`, as the user wrote it, is not allowed, and what is.
+    Message complaintAbout(std::string_view value) const;
+};
+
+std::span<const Setting> schema();
+
+/// Throws InputError with the nearest key if there is no such setting.
+const Setting& settingFor(std::string_view key);
+
+/// The first setting that tells the two apart and has at least this effect; null if there is none. Settings that do not
+/// apply are not compared. With Effect::NewModel, it says whether weights made for one can be used under the other.
+const Setting* firstDifference(const Experiment& a, const Experiment& b, Effect least);
+
+/// The name that files and the command line use for the chosen value.
+std::string choiceName(const Experiment& experiment, std::string_view key);
+
+/// The candidate that takes the fewest edits to reach, whatever the letter case.
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+
+} // namespace odescope

@@ -1,0 +1,45 @@
+#include "core/train/objective.h"
+
+#include <cmath>
+
+namespace odescope {
+namespace {
+
+/// The task's own loss and the kinetic term, differentiated through a solve.
+class SolvedLoss : public Objective {
+public:
+    explicit SolvedLoss(BatchSolver& solver) : solver_(solver) {}
+
+    Descent descentOn(const Model& model, const Samples& samples, std::span<const int> rows, int /*step*/,
+                      const std::stop_token& stop) override {
+        const Outcome* outcome = nullptr;
+        const Report report = solveAndScore(
+            solver_, model, samples,
+            {.rows = rows, .gradient = Gradient::OfScaledLoss, .keep = Keep::Scores, .stop = stop}, &outcome);
+        return {report, outcome->gradient};
+    }
+
+private:
+    BatchSolver& solver_;
+};
+
+} // namespace
+
+Report solveAndScore(BatchSolver& solver, const Model& model, const Samples& samples, const Request& request,
+                     const Outcome** outcome) {
+    const Outcome& solved = solver.solve(model, samples, request);
+    if (outcome)
+        *outcome = &solved;
+    Report report{scoreOf(model, samples, solved, request.rows), solved.failure()};
+    if (request.stop.stop_requested())
+        report.failure = SolveStatus::Cancelled;
+    else if (!report.failure && !std::isfinite(report.score.loss))
+        report.failure = SolveStatus::NotFinite;
+    return report;
+}
+
+std::unique_ptr<Objective> objectiveFor(const Experiment& /*experiment*/, BatchSolver& solver) {
+    return std::make_unique<SolvedLoss>(solver);
+}
+
+} // namespace odescope

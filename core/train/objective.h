@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/train/batch_solver.h"
+#include "core/train/score.h"
+
+namespace odescope {
+
+/// How a step or an evaluation went.
+struct Report {
+    Score score;
+    std::optional<SolveStatus> failure;
+};
+
+/// Solves the request, and scores it. A loss that is not finite is a failure. `outcome` lasts until the next solve.
+Report solveAndScore(BatchSolver& solver, const Model& model, const Samples& samples, const Request& request,
+                     const Outcome** outcome = nullptr);
+
+/// What a training step descends. It need not solve anything: tests and pictures always use the task's own loss.
+class Objective {
+public:
+    struct Descent {
+        Report report;
+        /// Of the model's weights. It lasts until the next call, and is meaningless after a failure.
+        std::span<const float> gradient;
+    };
+
+    virtual ~Objective() = default;
+    /// For these rows of the samples. Whatever is random in it must follow from the seed and `step` alone.
+    virtual Descent descentOn(const Model& model, const Samples& samples, std::span<const int> rows, int step,
+                              const std::stop_token& stop) = 0;
+};
+
+/// The objective that the settings ask for. The solver must outlive it.
+std::unique_ptr<Objective> objectiveFor(const Experiment& experiment, BatchSolver& solver);
+
+} // namespace odescope

@@ -1,0 +1,34 @@
+#include "core/train/start.h"
+
+#include "core/base/errors.h"
+#include "core/schema/setting.h"
+
+#include <cmath>
+
+namespace odescope {
+
+Model startingModel(const Source& source, const Dataset& dataset) {
+    Model model = source.model ? *source.model : createModel(source.experiment, dataset);
+    if (source.choosesDecay)
+        model.experiment.training.weightDecay = weightDecayFor(dataset);
+    return model;
+}
+
+double weightDecayFor(const Dataset& table) {
+    const double decay = 0.5 * (table.inputs.columns() - 2) / std::max(table.size(), 1);
+    return std::round(1e4 * std::clamp(decay, 0.0, 0.03)) / 1e4;
+}
+
+Model withExperiment(Model model, const Experiment& changed) {
+    if (const Setting* const setting = firstDifference(model.experiment, changed, Effect::NewModel))
+        throw InputError("{} cannot be changed: the model's weights were made for its own value.", setting->key);
+    const DataSettings& stored = model.experiment.data;
+    if ((changed.data.inputs != stored.inputs && changed.data.inputs != model.encoding.names.inputs) ||
+        (changed.data.target != stored.target && changed.data.target != model.encoding.names.targets))
+        throw InputError(
+            "data.inputs and data.target cannot be changed: a model reads the columns that it was trained on.");
+    model.experiment = changed;
+    return model;
+}
+
+} // namespace odescope

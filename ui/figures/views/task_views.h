@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/figures/views/views.h"
+
+namespace odescope::views {
+
+/// All that the pictures of one task have of their own.
+struct TaskViews {
+    /// The input view for one input, and for more.
+    void (*inputLine)(const Sketch&, const Plane&);
+    void (*inputPlane)(const Sketch&, const Plane&);
+    /// In the flow, the lines to which it should take the points; it may leave the name empty if there are none.
+    void (*goal)(const Sketch&, const Plane&, const Lattice&, Lines& goal) = nullptr;
+    /// What the probe's label says of its outputs.
+    QString (*answer)(const Sketch&, std::span<const float> outputs) = nullptr;
+    /// The name of TaskLogic::headline() on the axes of `check`.
+    QString headline;
+    /// Those of the views that not every task has.
+    std::vector<ViewKind> extra;
+};
+
+TaskViews viewsOf(const Experiment& experiment);
+
+} // namespace odescope::views

@@ -1,0 +1,168 @@
+#include "ui/files/import_dialog.h"
+
+#include "core/base/errors.h"
+#include "core/io/tables/table_columns.h"
+#include "core/model/architecture.h"
+#include "core/schema/setting.h"
+#include "ui/controls/style.h"
+#include "ui/figures/figure.h"
+#include "ui/jobs/job_dialog.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileInfo>
+#include <QFormLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QTableWidget>
+
+#include <set>
+
+namespace odescope {
+namespace {
+
+constexpr int previewRows = 30;
+constexpr int mostColumnsInView = 64;
+/// Up to this size every change checks all cells, as it takes no time. A larger table is checked again on Open.
+constexpr std::int64_t fewCells = 200'000;
+
+} // namespace
+
+ImportDialog::ImportDialog(Source source, QWidget* parent)
+    : QDialog(parent), source_(std::move(source)), task_(new QComboBox), summary_(plainLabel()) {
+    const std::string& file = source_.experiment.data.file;
+    runJob(tr("Opening %1…").arg(QFileInfo(text(file)).fileName()), [&](const Progress& progress) {
+        importer_.emplace(table_.emplace(Table::read(file, progress.part(0, 0.6))));
+        judge(true, progress.part(0.6, 1));
+    });
+    setWindowTitle(tr("Open table"));
+    resize(780, 500);
+    preview_ = new QTableWidget(1 + std::min(table_->rows(), previewRows), table_->columns());
+    preview_->setAccessibleName(tr("The table's first rows"));
+    preview_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    preview_->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
+    for (int row = 1; row < preview_->rowCount(); ++row)
+        preview_->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
+    for (int column = 0; column < table_->columns(); ++column) {
+        preview_->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
+        for (int row = 1; row < preview_->rowCount(); ++row)
+            preview_->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
+    }
+    roles_.resize(table_->columns(), Input);
+    addBoxesFrom(0);
+    connect(preview_->horizontalScrollBar(), &QScrollBar::valueChanged, this,
+            [this] { addBoxesFrom(std::max(0, preview_->columnAt(0))); });
+    const Setting& task = settingFor("task");
+    for (const Choice& choice : task.choices)
+        task_->addItem(text(choice.label));
+    connect(task_, &QComboBox::activated, this, [this](int index) {
+        source_.experiment.task = static_cast<Task>(index);
+        reconsider(false);
+        if (usable_)
+            showRoles();
+    });
+
+    summary_->setWordWrap(true);
+    auto* const buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
+    accept_ = buttons->button(QDialogButtonBox::Open);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    auto* const layout = new QFormLayout(this);
+    layout->addRow(preview_);
+    layout->addRow(tr("Task"), task_);
+    layout->addRow(summary_);
+    layout->addRow(buttons);
+    showVerdict();
+    showRoles();
+    accept_->setFocus();
+}
+
+void ImportDialog::addBoxesFrom(int column) {
+    for (const int end = std::min(table_->columns(), column + mostColumnsInView); column < end; ++column) {
+        if (preview_->cellWidget(0, column))
+            continue;
+        auto* const box = new QComboBox;
+        box->addItems({tr("Input"), tr("Target"), tr("Unused")});
+        box->setCurrentIndex(roles_[column]);
+        box->setAccessibleName(tr("Use of column %1").arg(column + 1));
+        connect(box, &QComboBox::activated, this, [this, column](int role) {
+            roles_[column] = static_cast<Role>(role);
+            readRoles();
+        });
+        preview_->setCellWidget(0, column, box);
+    }
+}
+
+void ImportDialog::judge(bool withRows, const Progress& progress) {
+    usable_ = hasRows_ = false;
+    verdict_.clear();
+    try {
+        import_ = importer_->plan(source_.experiment, progress);
+        const Experiment experiment = fittedTo(import_.dataset, source_.experiment);
+        const Architecture meaningful(experiment);
+        if (withRows || std::int64_t{table_->rows()} * table_->columns() <= fewCells) {
+            import_ = importer_->read(source_.experiment, progress);
+            hasRows_ = true;
+        }
+        verdict_ = import_.notes;
+        verdict_.push_back(Message("The task is {}.", choiceName(experiment, "task")));
+        usable_ = true;
+    } catch (const InputError& error) {
+        verdict_ = {error.message()};
+    }
+}
+
+void ImportDialog::reconsider(bool withRows) {
+    try {
+        runJob(tr("Reading the columns…"), [&](const Progress& progress) { judge(withRows, progress); });
+        showVerdict();
+    } catch (const std::exception& error) {
+        summary_->setText(text(explain(error)));
+        accept_->setEnabled(true);
+    }
+}
+
+void ImportDialog::showVerdict() {
+    QStringList lines;
+    for (const Message& line : verdict_)
+        lines << text(line);
+    summary_->setText(lines.mid(std::max<qsizetype>(0, lines.size() - 6)).join(u'\n'));
+    accept_->setEnabled(usable_);
+}
+
+void ImportDialog::accept() {
+    if (!hasRows_)
+        reconsider(true);
+    if (usable_)
+        QDialog::accept();
+}
+
+void ImportDialog::showRoles() {
+    const ColumnNames& names = import_.dataset.names;
+    const std::set<std::string> inputs(names.inputs.begin(), names.inputs.end());
+    for (int column = 0; column < table_->columns() && !inputs.empty(); ++column) {
+        const std::string& name = table_->names()[column];
+        const std::string prefix = indicatorName(name, "");
+        const auto indicator = inputs.lower_bound(prefix);
+        const bool isInput = inputs.contains(name) || (indicator != inputs.end() && indicator->starts_with(prefix));
+        roles_[column] = std::ranges::count(names.targets, name) > 0 ? Target : isInput ? Input : Unused;
+        if (auto* const box = static_cast<QComboBox*>(preview_->cellWidget(0, column)))
+            box->setCurrentIndex(roles_[column]);
+    }
+}
+
+void ImportDialog::readRoles() {
+    DataSettings& data = source_.experiment.data;
+    data.inputs = data.target = {};
+    for (int column = 0; column < table_->columns(); ++column)
+        if (roles_[column] != Unused)
+            (roles_[column] == Input ? data.inputs : data.target).push_back(table_->names()[column]);
+    reconsider(false);
+    if (usable_ && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
+        summary_->setText(tr("Choose at least one input, and a target unless the task is density or tracking."));
+        accept_->setEnabled(false);
+    }
+}
+
+} // namespace odescope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/io/source.h"
+
+#include <QDialog>
+
+class QComboBox;
+class QLabel;
+class QPushButton;
+class QTableWidget;
+
+namespace odescope {
+
+/// Previews a table, and lets the user choose its inputs, target and task.
+class ImportDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// Reads the source's table as a job. Throws InputError if it is none, or Cancelled.
+    ImportDialog(Source source, QWidget* parent);
+
+    const Source& source() const { return source_; }
+    /// After the dialog was accepted.
+    Dataset takeDataset() { return std::move(import_.dataset); }
+    /// Reads the rows if that is still to do, and stays open if one is at fault.
+    void accept() override;
+
+private:
+    enum Role { Input, Target, Unused };
+
+    /// Thousands of boxes take seconds to make, so they are made as their columns come into view.
+    void addBoxesFrom(int column);
+    void readRoles();
+    void showRoles();
+    /// Applies the present choices. It throws only Cancelled, and may run in a job.
+    void judge(bool withRows, const Progress& progress);
+    void reconsider(bool withRows);
+    void showVerdict();
+
+    std::optional<Table> table_;
+    std::optional<TableImporter> importer_;
+    Source source_;
+    Import import_;
+    bool hasRows_ = false;
+    Messages verdict_;
+    bool usable_ = false;
+    QComboBox* task_;
+    QTableWidget* preview_ = nullptr;
+    std::vector<Role> roles_;
+    QLabel* summary_;
+    QPushButton* accept_;
+};
+
+} // namespace odescope

@@ -1,0 +1,160 @@
+#include "ui/panels/model_panel.h"
+
+#include "ui/controls/equation.h"
+#include "ui/controls/style.h"
+#include "ui/figures/figure.h"
+#include "ui/panels/session.h"
+#include "ui/panels/settings_form.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QLabel>
+#include <QToolButton>
+
+namespace odescope {
+
+ModelPanel::ModelPanel(Session& session)
+    : session_(session), equation_(new QLabel),
+      explanation_(plainLabel(tr("Point at a choice to see what it does."), QStringLiteral("hint"))) {
+    auto* const layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    equation_->setObjectName(QStringLiteral("callout"));
+    equation_->setAccessibleName(tr("The model's equations"));
+    equation_->setTextFormat(Qt::RichText);
+    equation_->setAlignment(Qt::AlignCenter);
+    equation_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    equation_->setFixedHeight(96);
+    layout->addWidget(plainLabel(tr("MODEL"), QStringLiteral("heading")));
+    layout->addWidget(equation_);
+
+    std::vector<Option> tasks = choicesOf("task");
+    tasks.erase(tasks.begin());
+    for (size_t i = 0; i < tasks.size(); ++i)
+        tasks[i].label = text(logicOf(allTasks()[i]).verb);
+    addRow(tr("Task"), tasks);
+    addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
+    const Setting* const degree = &settingFor("model.order.degree");
+    addRow(tr("Order"),
+           {{degree, std::int64_t{1}, {}, tr("First"), tr("The field gives each point its velocity.")},
+            {degree,
+             std::int64_t{2},
+             {},
+             tr("Second"),
+             tr("The field gives an acceleration, so positions can cross at different speeds.")},
+            {degree, std::int64_t{3}, {}, tr("Third"), tr("The state holds position, velocity and acceleration.")}});
+    std::vector<Option> variance = choicesOf("model.depth_variance.kind");
+    variance.erase(variance.begin());
+    for (Option& option : variance)
+        option.off = std::string("none");
+    addRow(tr("Vary in s"), variance);
+    const Setting* const control = &settingFor("model.data_control");
+    Option adaptive = choicesOf("model.depth.kind")[1];
+    adaptive.off = std::string("fixed");
+    adaptive.label = tr("Adaptive depth");
+    addRow(tr("Per input"), {{control, true, false, text(control->label), text(control->help)}, adaptive});
+
+    explanation_->setWordWrap(true);
+    explanation_->setAlignment(Qt::AlignTop);
+    explanation_->setFixedHeight(46);
+    layout->addWidget(explanation_);
+    addForms();
+    connect(&session.document, &Document::changed, this, &ModelPanel::refresh);
+    connect(&session, &Session::themeChanged, this, &ModelPanel::recolour);
+    recolour();
+}
+
+std::vector<ModelPanel::Option> ModelPanel::choicesOf(std::string_view key) const {
+    std::vector<Option> options;
+    const Setting& setting = settingFor(key);
+    for (const Choice& choice : setting.choices)
+        options.push_back({&setting, std::string(choice.name), {}, text(choice.label), text(choice.help)});
+    return options;
+}
+
+void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
+    auto* const row = new QHBoxLayout;
+    row->setSpacing(3);
+    QLabel* const label = plainLabel(title);
+    label->setFixedWidth(54);
+    row->addWidget(label);
+    for (Option& option : options) {
+        option.button = toolButton(option.label);
+        option.button->setAccessibleName(QStringLiteral("%1: %2").arg(title, option.label));
+        option.button->setObjectName(QStringLiteral("choice"));
+        option.button->setCheckable(true);
+        option.button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        option.button->installEventFilter(this);
+        connect(option.button, &QToolButton::clicked, this, [this, option](bool on) {
+            session_.document.set(option.setting->key, on ? option.value : option.off.value_or(option.value));
+            refresh();
+        });
+        row->addWidget(option.button, static_cast<int>(option.label.size()) + 3);
+        options_.push_back(option);
+    }
+    static_cast<QBoxLayout*>(layout())->addLayout(row);
+}
+
+void ModelPanel::addForms() {
+    // Those that follow from the data, or have a better control elsewhere.
+    constexpr std::array<std::string_view, 12> elsewhere{"model.inputs",
+                                                         "model.image_size",
+                                                         "model.outputs",
+                                                         "model.field.kind",
+                                                         "model.augmentation.kind",
+                                                         "model.depth_variance.kind",
+                                                         "model.depth.kind",
+                                                         "model.data_control",
+                                                         "data.generator",
+                                                         "data.file",
+                                                         "data.target",
+                                                         "data.inputs"};
+    const auto section = [&](const QString& title, std::initializer_list<std::string_view> prefixes) {
+        std::vector<const Setting*> settings;
+        for (const std::string_view prefix : prefixes)
+            for (const Setting& setting : schema())
+                if (setting.key.starts_with(prefix) && std::ranges::count(elsewhere, setting.key) == 0)
+                    settings.push_back(&setting);
+        layout()->addWidget(new SettingsForm(session_.document, title, settings));
+    };
+    section(tr("Strategy details"), {"model.augmentation", "model.order", "model.depth", "model.base"});
+    section(tr("Network"), {"model.field", "model.output"});
+    section(tr("Solver"), {"solver"});
+    section(tr("Training"), {"training"});
+    section(tr("Data and seed"), {"data", "seed"});
+}
+
+bool ModelPanel::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::Enter || event->type() == QEvent::FocusIn)
+        explanation_->setText(std::ranges::find(options_, watched, &Option::button)->help);
+    else if (event->type() == QEvent::Leave || event->type() == QEvent::FocusOut)
+        explanation_->setText(tr("Point at a choice to see what it does."));
+    return false;
+}
+
+void ModelPanel::recolour() {
+    const Theme& theme = session_.theme();
+    for (const Option& option : options_) {
+        const QColor colour = strategyColour(option.setting->key, theme);
+        option.button->setStyleSheet(
+            QStringLiteral(
+                "QToolButton#choice:checked { color: %1; border-color: %1; background: %2; font-weight: 600; }")
+                .arg(colour.name(), mixed(theme.paper(), colour, 0.12).name()));
+    }
+    refresh();
+}
+
+void ModelPanel::refresh() {
+    const Setup& setup = session_.document.setup();
+    equation_->setText(QStringLiteral("<p style='line-height:92%'>%1</p>")
+                           .arg(equationLines(setup.experiment, session_.theme(), 17).join(QStringLiteral("<br>"))));
+    for (const Option& option : options_) {
+        const bool chosen = option.setting->get(setup.experiment) == option.value;
+        const QString objection = chosen ? QString() : objectionTo(setup, *option.setting, option.value);
+        option.button->setChecked(chosen);
+        option.button->setEnabled(objection.isEmpty());
+        option.button->setToolTip(objection);
+    }
+}
+
+} // namespace odescope
