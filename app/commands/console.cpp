@@ -25,10 +25,8 @@ using namespace std::chrono_literals;
 
 std::atomic<bool> interrupted = false;
 
-/// A second Ctrl-C ends the program at once. A closing terminal hangs up twice by itself, so that does not count.
-void noteSignal(int signal) {
+void noteSignal(int /*signal*/) {
     interrupted = true;
-    std::signal(signal, signal == SIGINT || signal == SIGTERM ? SIG_DFL : SIG_IGN);
 }
 
 /// The terminal may be gone, and that must not end the work.
@@ -92,16 +90,27 @@ void ProgressBar::show(double fraction, const Message& detail) {
                              inWords(Message("{:.0f} s left", left))));
 }
 
-Interruption::Interruption() {
+Interruption::Interruption(Stakes stakes) {
     // A signal handler may only set a flag, so a thread passes it on.
-    const auto watch = [this](const std::stop_token& done) {
+    const auto watch = [this, stakes](const std::stop_token& done) {
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any never;
         while (!done.stop_requested() && !interrupted)
             never.wait_for(lock, done, 20ms, [] { return false; });
-        if (interrupted)
-            source_.request_stop();
+        if (!interrupted)
+            return;
+        source_.request_stop();
+        // `timeout` and a closing terminal send their signal twice at once. Only a later one means "now".
+        never.wait_for(lock, done, 1s, [] { return false; });
+        if (done.stop_requested())
+            return;
+        for (const int signal : {SIGINT, SIGTERM})
+            std::signal(signal, SIG_DFL);
+        if (stakes == Stakes::NothingToSave) {
+            printNote(Message("odescope: {}", Message("Interrupted; nothing was written.")));
+            std::_Exit(1);
+        }
     };
     try {
         watcher_ = std::jthread(watch);
@@ -122,6 +131,10 @@ Interruption::Interruption() {
 }
 
 Interruption::~Interruption() {
+    watcher_ = {};
+    // The program is about to end, and the second of two signals must not change its status.
+    if (interrupted)
+        return;
     for (const auto& [signal, handler] : replaced_)
         std::signal(signal, handler);
 }

@@ -38,10 +38,16 @@ private:
     Clock::time_point shown_;
 };
 
-/// Turns the first Ctrl-C, SIGTERM or SIGHUP into a request to stop, so that the work so far can be saved.
+/// Turns the first Ctrl-C, SIGTERM or SIGHUP into a request to stop, so that the work so far can be saved. Another
+/// Ctrl-C, a second or more later, ends the program at once.
 class Interruption {
 public:
-    Interruption();
+    enum class Stakes {
+        WorkToSave,
+        NothingToSave ///< the program ends after a second even if it is stuck, as in a pipe that nobody reads
+    };
+
+    explicit Interruption(Stakes stakes = Stakes::WorkToSave);
     ~Interruption();
     std::stop_token token() const { return source_.get_token(); }
 

@@ -124,7 +124,7 @@ int figure(const FigureOptions& options, const Common& common) {
     for (const Subject& subject : job.stage.subjects)
         requireApart(options.out, {subject.snapshot->model.experiment.data.file});
 
-    const Interruption interruption;
+    const Interruption interruption(Interruption::Stakes::NothingToSave);
     ProgressBar bar;
     Exporter exporter(job, options.out);
     QEventLoop loop;

@@ -18,11 +18,11 @@ namespace fs = std::filesystem;
 class OutputFolder {
 public:
     /// Throws InputError if it cannot be written.
-    explicit OutputFolder(const TrainOptions& options)
+    OutputFolder(const TrainOptions& options, bool resumes)
         : folder_(options.out), checkpoint_(folder_ / checkpointFileName), force_(options.force) {
         requireWritableFolder(folder_, std::array{modelFileName, metricsFileName, checkpointFileName});
         std::error_code ignored;
-        ownsCheckpoint_ = fs::equivalent(options.source, checkpoint_, ignored);
+        ownsCheckpoint_ = resumes && fs::equivalent(options.source, checkpoint_, ignored);
     }
 
     /// A failure is said once and training goes on, since there may be room again by its end.
@@ -102,11 +102,8 @@ private:
 /// A checkpoint goes on to the end that was planned for it. With another `training.steps` it is a model like any other.
 TrainingPast pastOf(const std::string& name, const Source& source) {
     const std::optional<TrainingPast> past = source.model ? readCheckpoint(name, *source.model) : std::nullopt;
-    const int steps = source.experiment.training.steps;
-    if (!past || readModel(name).experiment.training.steps != steps)
-        return {};
-    printNote(Message("Going on from step {} of {}.", past->optimizer.step, steps));
-    return *past;
+    return past && readModel(name).experiment.training.steps == source.experiment.training.steps ? *past
+                                                                                                 : TrainingPast();
 }
 
 TrainingResult trainWithProgress(const Model& model, const Dataset& dataset, TrainingOptions options) {
@@ -128,15 +125,20 @@ int train(const TrainOptions& options, const Common& common) {
     const Model model = startingModel(source, data.dataset);
     requireRoomToTrain(model.experiment, data.dataset.size());
     requireApart((Path(options.out) / metricsFileName).string(), {source.experiment.data.file});
-    OutputFolder folder(options);
+    const TrainingPast past = pastOf(options.source, source);
+    OutputFolder folder(options, past.optimizer.step > 0);
 
     const Interruption interruption;
     printNotes(data.notes);
-    const TrainingResult result = trainWithProgress(
-        model, data.dataset,
-        {.past = pastOf(options.source, source),
-         .stop = interruption.token(),
-         .onCheckpoint = [&](const Model& latest, const TrainingPast& past) { folder.keepCheckpoint(latest, past); }});
+    if (past.optimizer.step > 0)
+        printNote(Message("Going on from step {} of {}.", past.optimizer.step, model.experiment.training.steps));
+    const TrainingResult result =
+        trainWithProgress(model, data.dataset,
+                          {.past = past,
+                           .stop = interruption.token(),
+                           .onCheckpoint = [&](const Model& latest, const TrainingPast& soFar) {
+                               folder.keepCheckpoint(latest, soFar);
+                           }});
     folder.save(result);
     printFigures({{"steps", result.steps},
                   {"train_seconds", result.seconds},

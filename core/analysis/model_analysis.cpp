@@ -12,7 +12,7 @@ constexpr int mostDots = 2000;
 constexpr int mostPaths = 400;
 constexpr int framesPerSpan = 40;
 constexpr int trackedSpans = 3;
-constexpr int gridLines = 9;
+
 /// Multiply-adds in one solve of a usual toy model.
 constexpr double usualCost = 1e5;
 constexpr int mostImages = 300;
@@ -183,6 +183,8 @@ Samples ModelAnalysis::gridSamples() const {
             box.low[i % 2] = std::min<double>(box.low[i % 2], shown_.inputs.values()[i]);
             box.high[i % 2] = std::max<double>(box.high[i % 2], shown_.inputs.values()[i]);
         }
+        // Every point of a line keeps its whole state at all depths.
+        const int gridLines = settings().stateSize() > 1000 ? 3 : 9;
         for (int line = 0; line < 2 * gridLines; ++line)
             for (int i = 0; i < gridPoints; ++i) {
                 const double across = (line % gridLines) / (gridLines - 1.0);

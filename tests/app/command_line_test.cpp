@@ -124,6 +124,9 @@ private slots:
         QVERIFY(process.waitForReadyRead(-1));
         QTest::qSleep(1000);
         kill(static_cast<pid_t>(process.processId()), signal);
+        // As from `timeout`, which signals the process and then its group.
+        QTest::qSleep(2);
+        kill(static_cast<pid_t>(process.processId()), signal);
         process.waitForFinished(-1);
         QCOMPARE(process.exitCode(), 1);
         QCOMPARE(Table::read(file("long/metrics.csv")).rows(),
@@ -158,7 +161,15 @@ private slots:
         QCOMPARE(parseJson(run("train killed/checkpoint.safetensors --out killed --set training.steps=3").out)["steps"]
                      .get<int>(),
                  3);
-        QVERIFY(!std::filesystem::exists(file("killed/checkpoint.safetensors")));
+        QVERIFY(stepOf("killed/checkpoint.safetensors") > 3);
+    }
+
+    void aFinishedCheckpointIsRemoved() {
+        const test::Problem problem = test::presetProblem("annuli-zero", {"training.steps=5"});
+        writeCheckpoint(file("nearly/checkpoint.safetensors"), problem.model, {{3}, {{1}, {2}, {3}}});
+        QCOMPARE(run("train nearly/checkpoint.safetensors --out nearly").status, 0);
+        QVERIFY(Table::read(file("nearly/metrics.csv")).rows() == 5 &&
+                !std::filesystem::exists(file("nearly/checkpoint.safetensors")));
     }
 
     void aResultThatItsFolderNoLongerTakesGoesElsewhere() {

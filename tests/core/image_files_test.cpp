@@ -189,7 +189,7 @@ private slots:
                        "the class \"0\"");
         write("images.idx", test::idxImages(test::stripedImages(1, 1, {2, 8}, 1)));
         VERIFY_REFUSED(readDataFor(at("images.idx"), model, Answers::Ignored),
-                       "8×2 pixels in 1 channel(s), but the model takes 4×4");
+                       "8×2 pixels in 1 channel, but the model takes 4×4");
     }
 
     void damagedFilesAreRefusedWithTheCause() {
@@ -201,7 +201,7 @@ private slots:
         };
         VERIFY_CONTAINS(refusal("images.idx", images), "has no labels beside it");
         VERIFY_CONTAINS(refusal("labels.idx", test::idxLabels(data.pick(std::array{0}))),
-                        "30 images, but labels.idx has 1 labels");
+                        "30 images, but labels.idx has 1 label.");
         write("labels.idx", test::idxLabels(data));
         VERIFY_CONTAINS(refusal("images.idx", images.substr(0, 500)), "cut short");
         VERIFY_CONTAINS(refusal("images.idx", images + "more"), "goes on behind");

@@ -217,12 +217,50 @@ private slots:
         window.press(Qt::Key_W, Qt::ControlModifier);
         QVERIFY(!window.document().inLesson());
         test::answerWith(QMessageBox::Cancel);
-        QCOMPARE(window.document().unsavedLessonDrawings(), 1);
+
         QVERIFY(!window.close());
         window.lesson().open(builtInLessons()[4].path);
         QCOMPARE(window.fingerprint(), drawn);
         window.click("Undo");
         QCOMPARE(window.fingerprint(), begun);
+    }
+
+    void closingOffersToSaveEveryStepThatWasChanged() {
+        test::Window& window = *window_;
+        QVERIFY(window.files().saveWorkspace(sandbox_->file("own.odescope")));
+        window.lesson().open(builtInLessons()[5].path);
+        QVERIFY(window.files().saveWorkspace(sandbox_->file("step.odescope")));
+        window.click("Order: Second");
+        window.press(Qt::Key_PageDown);
+        test::answerWith(QMessageBox::Save);
+        QVERIFY(window.close());
+        const Workspace saved = readWorkspace(sandbox_->file("step.odescope").toStdString());
+        QCOMPARE(saved.runs[saved.selected].history.snapshots.back()->model.experiment.model.order.degree, 2);
+    }
+
+    void aStepKeepsItsWorkWhenItsAuthorChangesItsWords() {
+        const auto write = [&](const char* words) {
+            writeAtomically(
+                sandbox_->file("mine.json").toStdString(),
+                fmt::format(
+                    R"({{"steps": [{{"text": "{}", "preset": "annuli-plain", "play": false, "views": [["input"]]}}]}})",
+                    words));
+            window_->files().open(sandbox_->file("mine.json"));
+        };
+        write("before");
+        window_->click("Step");
+        const QStringList stepped = window_->fingerprint();
+        write("after");
+        QCOMPARE(window_->fingerprint(), stepped);
+    }
+
+    void aDrawingStaysInTheListEvenIfNothingWasTrainedOnIt() {
+        window_->drag(0, {{-2, 2}});
+        window_->click("Augment: Zero");
+        const auto drawing = window_->document().setup().dataset;
+        window_->click("Moons");
+        QVERIFY(window_->document().runs().all().size() == 2 &&
+                window_->document().runs().all()[0].setup.dataset == drawing);
     }
 
     void closingInALessonAsksAboutTheWorkBehindIt() {

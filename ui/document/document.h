@@ -67,21 +67,21 @@ public:
     void lookBack(std::optional<int> step);
 
     /// Shows the step that has this key as it was left, or else sets it up. The user's own work is put away, paused.
-    void enterLessonStep(const std::string& key, const Scene& scene);
+    void enterLessonStep(const std::string& key, const QString& name, const Scene& scene);
     void leaveLesson();
-    bool inLesson() const { return shown_->ofLesson; }
-    /// How many steps that are not shown hold a drawing of the user's that was not saved.
-    int unsavedLessonDrawings() const;
+    bool inLesson() const { return shown_->ofLesson(); }
 
-    /// Both are up to date until the next event.
-    const Work& shownWork();
-    const Work& ownWork();
+    /// These are up to date until the next event.
+    Work& shownWork();
+    Work& ownWork();
+    /// Every step that was entered, the shown one too.
+    std::vector<Work*> lessonWorks();
     /// Replaces the user's own work. It is `saved` unless it holds more than its file.
     void restore(const Workspace& workspace, const Arrangement& panes, std::optional<FileOrigin> file, bool saved);
     const std::optional<FileOrigin>& file() const { return shown_->file; }
     /// Whether the shown work was edited or trained since it was saved.
     bool modified() const;
-    void markSaved(const Version& version, FileOrigin file);
+    void markSaved(Work& work, const Version& version, FileOrigin file);
 
     /// The panes belong to the window. The document asks for them when it saves a work or puts it away.
     std::function<Arrangement()> askForPanes = [] { return Arrangement(); };

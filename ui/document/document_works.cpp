@@ -3,13 +3,13 @@
 
 namespace odescope {
 
-const Work& Document::shownWork() {
+Work& Document::shownWork() {
     shown_->runs = runs_.capture();
     shown_->panes = askForPanes();
     return *shown_;
 }
 
-const Work& Document::ownWork() {
+Work& Document::ownWork() {
     return inLesson() ? own_ : shownWork();
 }
 
@@ -37,19 +37,19 @@ void Document::setUp(const Scene& scene, const RunList& before) {
             entry->run->play();
 }
 
-void Document::enterLessonStep(const std::string& key, const Scene& scene) {
+void Document::enterLessonStep(const std::string& key, const QString& name, const Scene& scene) {
     const Work& left = shownWork();
     try {
         if (const auto known = lessonSteps_.find(key); known != lessonSteps_.end())
             runs_.restore(known->second.runs, true);
         else
-            setUp(scene, left.ofLesson ? left.runs : RunList());
+            setUp(scene, left.ofLesson() ? left.runs : RunList());
     } catch (...) {
         runs_.restore(left.runs, true);
         throw;
     }
     const Work fresh{
-        .panes = scene.views, .depth = std::clamp(scene.depth, 0.0, 1.0), .probe = scene.probe, .ofLesson = true};
+        .panes = scene.views, .depth = std::clamp(scene.depth, 0.0, 1.0), .probe = scene.probe, .lessonStep = name};
     shown_ = &lessonSteps_.try_emplace(key, fresh).first->second;
     keepWithinBudget();
     announceSwitch();
@@ -64,15 +64,12 @@ void Document::leaveLesson() {
     announceSwitch();
 }
 
-int Document::unsavedLessonDrawings() const {
-    return static_cast<int>(std::ranges::count_if(lessonSteps_, [&](const auto& step) {
-        const Work& work = step.second;
-        return &work != shown_ && work.differsFromSaved(work.version()) &&
-               std::ranges::any_of(work.runs.runs, [](const RunRecord& run) {
-                   const DataSettings& data = run.setup.experiment.data;
-                   return (data.generator == Generator::None && data.file.empty()) || !data.curve.empty();
-               });
-    }));
+std::vector<Work*> Document::lessonWorks() {
+    shownWork();
+    std::vector<Work*> works;
+    for (auto& [key, work] : lessonSteps_)
+        works.push_back(&work);
+    return works;
 }
 
 void Document::restore(const Workspace& workspace, const Arrangement& panes, std::optional<FileOrigin> file,
@@ -96,9 +93,9 @@ bool Document::modified() const {
     return shown_->differsFromSaved(now);
 }
 
-void Document::markSaved(const Version& version, FileOrigin file) {
-    shown_->saved = version;
-    shown_->file = std::move(file);
+void Document::markSaved(Work& work, const Version& version, FileOrigin file) {
+    work.saved = version;
+    work.file = std::move(file);
     emit progressed();
 }
 

@@ -210,12 +210,15 @@ int RunSet::add(History history, bool inherited) {
     return lastId_;
 }
 
-void RunSet::retire(int id) {
+void RunSet::retire(int id, const Dataset& next) {
     RunEntry& old = entry(id);
     old.active = false;
     old.run->pause();
-    // Settings that were only clicked through have no weights to lose.
-    if (old.run->status().latest->step() == 0 && !old.inherited)
+    const DataSettings& data = old.setup.experiment.data;
+    const bool drawn = (data.generator == Generator::None && data.file.empty()) || !data.curve.empty();
+    const bool holdsDrawing = drawn && old.setup.dataset->size() > 0 && old.setup.dataset.get() != &next;
+    // Settings that were only clicked through have nothing to lose.
+    if (old.run->status().latest->step() == 0 && !old.inherited && !holdsDrawing)
         std::erase_if(entries_, [&](const RunEntry& each) { return each.id == id; });
 }
 
@@ -233,7 +236,7 @@ void RunSet::change(const Setup& next, bool afresh) {
             entry(id).run->change(setup.experiment, setup.dataset);
             continue;
         }
-        retire(id);
+        retire(id, *setup.dataset);
         const int successor = add(untrained(setup), false);
         if (id == selected_)
             selected_ = successor;
@@ -252,7 +255,7 @@ void RunSet::start(History history, bool inherited, bool beside) {
     if (beside && count(active()) >= mostActive)
         throw InputError("At most {} runs can be side by side.", mostActive);
     while (!beside && !active().empty())
-        retire(active().front()->id);
+        retire(active().front()->id, *history.snapshots.back()->dataset);
     selected_ = add(std::move(history), inherited);
     rename();
     poll();

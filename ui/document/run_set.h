@@ -74,7 +74,8 @@ private:
     /// Makes the entry's run from its state, if it needs one.
     void launch(RunEntry& entry);
     void activate(RunEntry& entry);
-    void retire(int id);
+    /// For a run that makes way for one on the data `next`.
+    void retire(int id, const Dataset& next);
     void rename();
 
     Scheduler scheduler_;

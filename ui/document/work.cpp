@@ -13,7 +13,7 @@ Version Work::version() const {
 }
 
 bool Work::differsFromSaved(const Version& now) const {
-    return !saved || (ofLesson && !file ? now.revision != saved->revision : now != *saved);
+    return !saved || (ofLesson() && !file ? now.revision != saved->revision : now != *saved);
 }
 
 Workspace Work::workspace() const {

@@ -24,7 +24,10 @@ struct Work {
     std::optional<FileOrigin> file;
     /// What `file` holds, or how the work began. None if it is nowhere else, as after a crash.
     std::optional<Version> saved = Version();
-    bool ofLesson = false;
+    /// Names the step of a lesson; empty for the user's own work.
+    QString lessonStep;
+
+    bool ofLesson() const { return !lessonStep.isEmpty(); }
 
     Version version() const;
     /// The training that a lesson starts by itself does not count.

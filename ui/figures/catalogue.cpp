@@ -53,14 +53,7 @@ std::vector<ViewInfo> listViews() {
             {ViewKind::Filmstrip, "filmstrip", Sketch::tr("Filmstrip"), views::flow, flowLayers, AxesOf::State},
             {ViewKind::Metrics, "metrics", Sketch::tr("Metrics"), nullptr, {}},
             {ViewKind::Check, "check", Sketch::tr("Is this a real flow?"), views::check, {}},
-            {ViewKind::Readout,
-             "readout",
-             Sketch::tr("Is the flow doing the work?"),
-             views::readout,
-             {},
-             AxesOf::Nothing,
-             false,
-             Sketch::tr("This task has no labels or targets to read out.")},
+            {ViewKind::Readout, "readout", Sketch::tr("Is the flow doing the work?"), views::readout, {}},
             {ViewKind::Channels,
              "channels",
              Sketch::tr("Channels of an image"),
@@ -68,14 +61,7 @@ std::vector<ViewInfo> listViews() {
              {},
              AxesOf::Nothing,
              true},
-            {ViewKind::Confusion,
-             "confusion",
-             Sketch::tr("Confusion matrix"),
-             views::confusion,
-             {},
-             AxesOf::Nothing,
-             false,
-             Sketch::tr("A confusion matrix needs a classification, and its data.")}};
+            {ViewKind::Confusion, "confusion", Sketch::tr("Confusion matrix"), views::confusion, {}}};
 }
 
 } // namespace

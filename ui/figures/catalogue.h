@@ -19,8 +19,6 @@ struct ViewInfo {
     std::vector<std::pair<Layer, QString>> layers;
     AxesOf axes = AxesOf::Nothing;
     bool followsDepth = false; ///< beyond the cursor line, which the canvas moves by itself
-    /// For a view that only the tasks have which list it among their extra ones: what it says under the others.
-    QString unsuited;
 };
 
 /// In the order of ViewKind.

@@ -2,7 +2,7 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "ui/figures/catalogue.h"
-#include "ui/figures/views/task_views.h"
+#include "ui/figures/views/views.h"
 
 namespace odescope {
 namespace {
@@ -30,14 +30,6 @@ void shareAxisNames(std::vector<Panel>& panels) {
         for (Panel& panel : panels)
             panel.*name = names.join(Sketch::tr(" or "));
     }
-}
-
-void composeIfSuited(const ViewInfo& view, const Sketch& sketch) {
-    if (view.unsuited.isEmpty() ||
-        std::ranges::count(views::viewsOf(sketch.analysis.model().experiment).extra, view.kind) > 0)
-        view.compose(sketch);
-    else
-        sketch.panel.notice = view.unsuited;
 }
 
 } // namespace
@@ -75,16 +67,16 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
     auto panel = figure.panels.begin();
     for (const Subject& subject : stage.subjects)
         for (int frame = 0; frame < frames; ++frame, ++panel) {
-            composeIfSuited(viewInfo(options.kind),
-                            {shared,
-                             stage.theme,
-                             options,
-                             analysisOf(subject, stop),
-                             framing,
-                             figure,
-                             *panel,
-                             {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
-                             strip ? frame / (frames - 1.0) : stage.depth});
+            viewInfo(options.kind)
+                .compose({shared,
+                          stage.theme,
+                          options,
+                          analysisOf(subject, stop),
+                          framing,
+                          figure,
+                          *panel,
+                          {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
+                          strip ? frame / (frames - 1.0) : stage.depth});
             panel->showsAxes &= !panel->marks.empty() && !(strip && stage.subjects.size() > 1);
             if (stage.subjects.size() > 1 && frame == 0) {
                 panel->title = subject.name;

@@ -141,6 +141,9 @@ Plane Sketch::statePlane() const {
 }
 
 Lattice Sketch::cover(const Plane& plane, std::span<const float> anchor, int points) const {
+    // Each point is a whole input or state, which may have thousands of entries.
+    constexpr int mostValues = 1 << 24;
+    points = std::min(points, mostValues / count(anchor));
     if (anchor.size() == 1) {
         const int columns = std::clamp(points / 8, 32, 2000);
         return {panel.window, columns, lattice(panel.window, columns, 1, plane.axes[0], nullptr, anchor)};

@@ -47,6 +47,10 @@ FileOrigin originOf(const QString& name) {
     return {path, stampOf(path)};
 }
 
+QString pathOf(const std::optional<FileOrigin>& file) {
+    return file ? text(file->path.string()) : QString();
+}
+
 QString asText(const QString& words) {
     return Qt::convertFromPlainText(words, Qt::WhiteSpaceNormal);
 }
@@ -69,7 +73,7 @@ bool FileActions::attempt(const std::function<void()>& action) {
 }
 
 QString FileActions::workspacePath() const {
-    return document_.file() ? text(document_.file()->path.string()) : QString();
+    return pathOf(document_.file());
 }
 
 void FileActions::remember(const QString& path) {
@@ -142,7 +146,7 @@ bool FileActions::openWorkspace(const QString& name, bool recovered) {
     };
     load(name, read);
     document_.leaveLesson();
-    if (!mayDiscard())
+    if (mayLeave(document_.ownWork()) == Leave::No)
         return false;
     // The answer may have been to save to this very file.
     if (stampOf(origin.path) != origin.stamp)
@@ -199,14 +203,15 @@ bool FileActions::write(const QString& path, const std::function<void(const Path
     });
 }
 
-QString FileActions::chooseWorkspaceFile() {
-    const QString present = workspacePath();
+QString FileActions::chooseFileFor(const Work& work) {
+    const QString present = pathOf(work.file);
     const QString suggestion =
         !present.isEmpty() ? text(unusedBeside(present.toStdString(), ".odescope").string()) : tr("untitled");
     return chooseFile(tr("Save workspace"), suggestion, {tr("Workspaces (*.odescope)")});
 }
 
-QString FileActions::resolveConflict(const QString& path) {
+QString FileActions::resolveConflict(const Work& work) {
+    const QString path = pathOf(work.file);
     QMessageBox box(QMessageBox::Warning, tr("The file has changed"),
                     asText(tr("%1 was changed by another window or program since you opened or saved it. Overwriting "
                               "it would lose those changes.")
@@ -216,24 +221,28 @@ QString FileActions::resolveConflict(const QString& path) {
     box.button(QMessageBox::Discard)->setText(tr("&Overwrite"));
     box.setDefaultButton(QMessageBox::Save);
     const int answer = box.exec();
-    return answer == QMessageBox::Save ? chooseWorkspaceFile() : answer == QMessageBox::Discard ? path : QString();
+    return answer == QMessageBox::Save ? chooseFileFor(work) : answer == QMessageBox::Discard ? path : QString();
 }
 
 bool FileActions::saveWorkspace(QString path) {
+    return save(document_.shownWork(), std::move(path));
+}
+
+bool FileActions::save(Work& work, QString path) {
     if (path.isEmpty()) {
-        path = chooseWorkspaceFile();
-    } else if (const std::optional<FileOrigin>& own = document_.file();
-               own && QFileInfo(path) == QFileInfo(workspacePath())) {
-        if (const std::optional<FileStamp> now = stampOf(own->path); now && now != own->stamp)
-            path = resolveConflict(path);
+        path = chooseFileFor(work);
+    } else if (work.file && QFileInfo(path) == QFileInfo(pathOf(work.file))) {
+        if (const std::optional<FileStamp> now = stampOf(work.file->path); now && now != work.file->stamp)
+            path = resolveConflict(work);
     }
-    const Work& work = document_.shownWork();
+    // Training has gone on behind the dialogs.
+    document_.shownWork();
     const Version version = work.version();
     const Workspace workspace = work.workspace();
     if (!write(path, [&](const Path& file, const Progress& progress) { writeWorkspace(file, workspace, progress); }))
         return false;
     remember(path);
-    document_.markSaved(version, originOf(path));
+    document_.markSaved(work, version, originOf(path));
     return true;
 }
 
@@ -264,34 +273,36 @@ bool FileActions::exportExperiment(QString path) {
     });
 }
 
-bool FileActions::mayDiscard() {
-    if (!document_.modified())
-        return true;
-    const QString path = workspacePath();
-    const QString question = !path.isEmpty()        ? tr("Save the changes to %1?").arg(QFileInfo(path).fileName())
-                             : document_.inLesson() ? tr("Save what you did in this step of the lesson as a workspace?")
-                                                    : tr("Save the data, settings and runs as a workspace?");
-    const auto answer =
-        QMessageBox::question(window_, tr("Unsaved work"), asText(question),
-                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && saveWorkspace(path));
+FileActions::Leave FileActions::mayLeave(Work& work) {
+    if (!work.differsFromSaved(work.version()))
+        return Leave::Yes;
+    const QString path = pathOf(work.file);
+    const QString question = !path.isEmpty() ? tr("Save the changes to %1?").arg(QFileInfo(path).fileName())
+                             : work.ofLesson()
+                                 ? tr("Save what you did in the lesson “%1” as a workspace?").arg(work.lessonStep)
+                                 : tr("Save the data, settings and runs as a workspace?");
+    QMessageBox box(QMessageBox::Question, tr("Unsaved work"), asText(question),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+    box.setDefaultButton(QMessageBox::Save);
+    if (work.ofLesson() && path.isEmpty())
+        box.addButton(QMessageBox::NoToAll)->setText(tr("Discard in &all lessons"));
+    const int answer = box.exec();
+    if (answer == QMessageBox::NoToAll)
+        return Leave::AllSteps;
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(work, path)) ? Leave::Yes : Leave::No;
 }
 
 bool FileActions::mayClose() {
-    if (const int steps = document_.unsavedLessonDrawings();
-        steps > 0 &&
-        QMessageBox::question(window_, tr("Unsaved work"),
-                              text(Message::counted(steps,
-                                                    "Your drawing in %n step of a lesson is not saved. To keep it, go "
-                                                    "to that step and save it as a workspace.",
-                                                    "Your drawings in %n steps of the lessons are not saved. To keep "
-                                                    "one, go to its step and save it as a workspace.")),
-                              QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Discard)
-        return false;
-    if (document_.inLesson() && !mayDiscard())
-        return false;
+    Leave answer = Leave::Yes;
+    for (Work* step : document_.lessonWorks()) {
+        const bool waived = answer == Leave::AllSteps;
+        const Leave now = waived && !step->file ? answer : mayLeave(*step);
+        if (now == Leave::No)
+            return false;
+        answer = waived ? answer : now;
+    }
     document_.leaveLesson();
-    return mayDiscard();
+    return mayLeave(document_.ownWork()) != Leave::No;
 }
 
 } // namespace odescope

@@ -10,6 +10,7 @@ class QWidget;
 namespace odescope {
 
 class Document;
+struct Work;
 
 /// Opening and saving, each as a job that can be cancelled. A file that cannot be used is reported by failed(), and the
 /// open work stays as it was.
@@ -58,11 +59,13 @@ private:
     /// False if the user kept the open work. Throws if the file cannot be used.
     bool openWorkspace(const QString& name, bool recovered);
     void openSourceNamed(const QString& name);
-    /// Offers to save the shown work.
-    bool mayDiscard();
+    enum class Leave { No, Yes, AllSteps };
+    /// Offers to save the work, if it has changed.
+    Leave mayLeave(Work& work);
+    bool save(Work& work, QString path);
     /// Where to save work whose file another program has changed: there all the same, elsewhere, or nowhere.
-    QString resolveConflict(const QString& path);
-    QString chooseWorkspaceFile();
+    QString resolveConflict(const Work& work);
+    QString chooseFileFor(const Work& work);
     void remember(const QString& path);
 
     Document& document_;

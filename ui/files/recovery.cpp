@@ -12,6 +12,7 @@ namespace odescope {
 namespace {
 
 constexpr int intervalMs = 5000;
+const QString lessonEnding = QStringLiteral("-lesson.odescope");
 
 QDir folder() {
     return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + QStringLiteral("/recovery")};
@@ -23,11 +24,10 @@ QString lockFor(const QString& path) {
 
 } // namespace
 
-Recovery::Copy::Copy()
-    : path(folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + QStringLiteral(".odescope"))),
-      lock(lockFor(path)) {}
+Recovery::Copy::Copy(const QString& ending)
+    : path(folder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ending)), lock(lockFor(path)) {}
 
-Recovery::Recovery(Document& document) : document_(document) {
+Recovery::Recovery(Document& document) : document_(document), own_(QStringLiteral(".odescope")), lesson_(lessonEnding) {
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, [this] { keep(); });
     connect(&document, &Document::progressed, this, [this] {
@@ -133,6 +133,10 @@ void Recovery::adopt(const QString& orphan) {
     QFile::remove(own_.path);
     QFile::rename(orphan, own_.path);
     own_.of = &document_.ownWork();
+}
+
+bool Recovery::isOfLesson(const QString& orphan) {
+    return orphan.endsWith(lessonEnding);
 }
 
 QString Recovery::findOrphan() {

@@ -22,6 +22,7 @@ public:
 
     /// The newest copy whose window is gone; empty if there is none.
     static QString findOrphan();
+    static bool isOfLesson(const QString& orphan);
     /// Makes an orphan that was restored this window's own copy.
     void adopt(const QString& orphan);
     /// Writes the copies in the background, if the work has changed.
@@ -35,7 +36,7 @@ signals:
 
 private:
     struct Copy {
-        Copy();
+        explicit Copy(const QString& ending);
 
         QString path;
         QLockFile lock;

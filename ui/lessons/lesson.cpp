@@ -137,7 +137,10 @@ Lesson readLesson(const Path& path, const Progress& progress) {
             const size_t number = lesson.steps.size() + 1;
             progress.reach(count(lesson.steps), count(steps));
             lesson.steps.push_back(reading(Message("Step {}", number), [&] { return stepFrom(step, path, data); }));
-            lesson.steps.back().key = fmt::format("{} {} {}", std::hash<Json>()(step), number, path.string());
+            Json scene = step;
+            for (const char* prose : {"title", "text", "try", "claim"})
+                scene.erase(prose);
+            lesson.steps.back().key = fmt::format("{} {} {}", path.string(), number, std::hash<Json>()(scene));
         }
         return lesson;
     });

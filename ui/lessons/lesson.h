@@ -13,7 +13,7 @@ struct LessonStep {
     QString tryThis;
     Scene scene;
     std::optional<Claim> claim;
-    /// Tells the step from all others, and from itself after its author has changed it.
+    /// Tells the step from all others, and from itself after its author has changed more than its words.
     std::string key;
 };
 

@@ -123,7 +123,7 @@ void LessonPanel::turn(int steps) {
 
 void LessonPanel::enter(const Lesson& lesson, int index) {
     const LessonStep& step = lesson.steps[index];
-    session_.document.enterLessonStep(step.key, step.scene);
+    session_.document.enterLessonStep(step.key, tr("%1, step %2").arg(lesson.title).arg(index + 1), step.scene);
     lesson_ = lesson;
     index_ = index;
     ++generation_;

@@ -43,6 +43,9 @@ RunsPanel::RunsPanel(Session& session, const QList<QAction*>& buttons)
         table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
         table_->setColumnWidth(column, 22);
     }
+    // A small loss is the widest of the figures.
+    table_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
+    table_->setColumnWidth(1, 76);
     connect(table_, &QTableWidget::cellClicked, this, &RunsPanel::choose);
     connect(table_, &QTableWidget::cellActivated, this, [this](int row) { choose(row, 1); });
     connect(table_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {

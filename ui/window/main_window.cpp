@@ -74,6 +74,8 @@ MainWindow::MainWindow() {
     connect(files_, &FileActions::lessonChosen, lesson_, &LessonPanel::open);
     connect(lesson_, &LessonPanel::started, this, [this] {
         actions_.lessons->setChecked(true);
+        // The list of lessons has had the focus, and Space shall mean Play again.
+        centralWidget()->setFocus();
         refreshStatus();
     });
     connect(panes_, &PaneArea::exportRequested, this,
@@ -213,20 +215,21 @@ void MainWindow::offerRecovery() {
     const QString orphan = Recovery::findOrphan();
     if (orphan.isEmpty())
         return;
-    banner_->say(
-        tr("Odescope did not close in order, and unsaved work from %1 was kept.")
-            .arg(QLocale().toString(QFileInfo(orphan).lastModified(), QLocale::ShortFormat)),
-        tr("Restore it"),
-        [this, orphan] {
-            if (!files_->recover(orphan))
-                return;
-            recovery_->adopt(orphan);
-            offerRecovery();
-        },
-        [this, orphan] {
-            if (QFile::remove(orphan))
-                offerRecovery();
-        });
+    banner_->say((Recovery::isOfLesson(orphan)
+                      ? tr("Odescope did not close in order, and your unsaved work in a lesson from %1 was kept.")
+                      : tr("Odescope did not close in order, and unsaved work from %1 was kept."))
+                     .arg(QLocale().toString(QFileInfo(orphan).lastModified(), QLocale::ShortFormat)),
+                 tr("Restore it"),
+                 [this, orphan] {
+                     if (!files_->recover(orphan))
+                         return;
+                     recovery_->adopt(orphan);
+                     offerRecovery();
+                 },
+                 [this, orphan] {
+                     if (QFile::remove(orphan))
+                         offerRecovery();
+                 });
 }
 
 void MainWindow::warnOfRecovery(const QString& cause) {

@@ -126,9 +126,9 @@ Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const
             appendIdxLabels(pathIn(folder, *labels), dataset.labels, most);
             if (count(dataset.labels) != images.bytes.rows())
                 throw InputError(Message::counted(count(dataset.labels) - before,
-                                                  "{} has %n label, but the images in {} number {}.",
-                                                  "{} has %n labels, but the images in {} number {}.",
-                                                  labels->toStdString(), path.string(), images.bytes.rows() - before));
+                                                  "{} has {} images, but {} has %n label.",
+                                                  "{} has {} images, but {} has %n labels.", path.string(),
+                                                  images.bytes.rows() - before, labels->toStdString()));
         }
         if (images.bytes.rows() == before)
             throw InputError("{} holds no images.", path.string());

@@ -1,4 +1,4 @@
-#include "ui/figures/views/views.h"
+#include "ui/figures/views/task_views.h"
 
 #include <QFontMetricsF>
 
@@ -30,8 +30,9 @@ double widestName(const Sketch& sketch) {
 
 void confusion(const Sketch& sketch) {
     sketch.figure.caption = Sketch::tr("Each row is a true class, and each column a predicted one.");
-    if (sketch.analysis.dataset().size() == 0) {
-        sketch.panel.notice = Sketch::tr("There is no data to count.");
+    if (!viewsOf(sketch.analysis.model().experiment).has(ViewKind::Confusion) ||
+        sketch.analysis.dataset().size() == 0) {
+        sketch.panel.notice = Sketch::tr("A confusion matrix needs a classification, and its data.");
         return;
     }
     const Grid<int>& counts = sketch.analysis.confusion(rowsToCount(sketch));

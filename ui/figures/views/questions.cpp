@@ -49,6 +49,10 @@ void check(const Sketch& sketch) {
 void readout(const Sketch& sketch) {
     ModelAnalysis& analysis = sketch.analysis;
     sketch.figure.caption = Sketch::tr("A linear readout fitted afresh at each depth, and scored on other rows.");
+    if (!viewsOf(analysis.model().experiment).has(ViewKind::Readout)) {
+        sketch.panel.notice = Sketch::tr("This task has no labels or targets to read out.");
+        return;
+    }
     const Polyline scores = readoutByDepth(analysis);
     const bool classes = analysis.task().predictsClass();
     if (scores.empty()) {

@@ -17,6 +17,8 @@ struct TaskViews {
     QString headline;
     /// Those of the views that not every task has.
     std::vector<ViewKind> extra;
+
+    bool has(ViewKind kind) const { return std::ranges::count(extra, kind) > 0; }
 };
 
 TaskViews viewsOf(const Experiment& experiment);
