@@ -8,10 +8,10 @@ namespace odescope {
 
 /// The rows of a dataset that pictures use. Choosing them takes a pass over all.
 struct RowChoice {
-    std::vector<int> shown;
+    std::vector<int> shown;    ///< drawn as dots or images; like the other lists, indices into the dataset
     std::vector<bool> heldOut; ///< for each shown row
     std::vector<int> followed; ///< along the depth
-    std::vector<int> scored;
+    std::vector<int> scored;   ///< the held-out rows, or the training rows if there are none
     bool holdsRowsOut = false;
 };
 
@@ -30,6 +30,8 @@ struct AnalysisResults {
 /// Finds the results that some analysis still holds. Any thread may call it.
 class AnalysisCache {
 public:
+    /// The results for this pair, or new and empty ones. Pairs are told apart by address, so neither object may change
+    /// or be null. The results keep both alive; the cache itself keeps nothing alive.
     std::shared_ptr<AnalysisResults> resultsFor(std::shared_ptr<const Model> model,
                                                 std::shared_ptr<const Dataset> dataset);
 

@@ -13,14 +13,19 @@ namespace odescope {
 struct RowChoice;
 struct AnalysisResults;
 
-/// The solves that the pictures of one model on one dataset share. Each is made when first asked for.
-/// An analysis belongs to one thread. Any call that computes throws Cancelled soon after a stop is requested.
+/// The solves that the pictures of one model on one dataset share. Each is made when first asked for. An analysis
+/// belongs to one thread. Any call that computes throws Cancelled soon after a stop is requested.
+///
+/// Samples and states are in the model's units. A returned reference lasts as long as the analysis, unless its function
+/// says otherwise.
 class ModelAnalysis {
 public:
-    /// `results` come from a AnalysisCache. The solver must outlive the analysis.
+    /// `results` come from an AnalysisCache. The solver must outlive the analysis. It chooses and encodes the shown
+    /// rows, and so may throw Cancelled too.
     ModelAnalysis(std::shared_ptr<AnalysisResults> results, BatchSolver& solver, std::stop_token stop);
 
     bool isOf(const Model* model, const Dataset* dataset) const { return model_ == model && dataset_ == dataset; }
+    /// Replaces the stop token, so that an analysis can be used again after a stop.
     void setStop(std::stop_token stop);
     /// For analyses that build on the analysis, so that they stop with it.
     const Progress& progress() const { return progress_; }
@@ -33,18 +38,23 @@ public:
 
     /// As many rows as a picture can hold. The choice is stable while rows are added, and includes the newest.
     const Samples& shown() const { return shown_; }
+    /// For each row of shown(), whether it is held out of training.
     const std::vector<bool>& heldOut() const;
+    /// The solve of shown(), in its order. For images at a fixed depth it has no losses; see appendPooled().
     const Outcome& shownOutcome();
     /// A smaller choice of rows, followed along the depth.
     const Paths& paths();
-    /// Lines of a square grid over the first inputs, each `gridPoints` rows long.
+    /// Lines of a square grid over the shown inputs, each `gridPoints` rows long, followed along the depth. It has no
+    /// rows unless the model has exactly two inputs.
     const Paths& grid();
     static constexpr int gridPoints = 33;
+    /// The path of one input, with the solver's steps. Without a probe of the right size it takes the dataset's first
+    /// row, or the first image shown. The reference lasts until either function is asked for another probe.
     const Paths& probe(const std::optional<Probe>& probe);
     /// The same for an image, with all pixels of its states.
     const Paths& wholeProbe(const std::optional<Probe>& probe);
     /// How many rows of each class (down) were taken for each class (across). It counts up to `most` held-out rows, or
-    /// training rows if none are held out.
+    /// training rows if none are held out. It is only for classification, and leaves out rows whose solve failed.
     const Grid<int>& confusion(int most);
     bool holdsRowsOut() const;
     /// The depth that pictures reach: the span, the deepest stop, or for tracking three spans.
@@ -53,11 +63,14 @@ public:
     /// For images they are those in which the classes lie farthest apart at the end.
     const std::vector<Axis>& principalStateAxes();
 
-    /// Solves any samples, with the model's own solver or another. The outcome lasts until the next solve.
+    /// Solves any samples, with the model's own solver or another. The outcome lasts until the next solve. Any call
+    /// that computes may make one. The analysis's stop token replaces that of the request.
     const Outcome& solve(const Samples& samples, Request request = {}, const SolverSettings* solver = nullptr);
-    /// `wanted` solves if they are as cheap as those of a usual toy model, and fewer if they are dearer.
+    /// How many of `wanted` solves a picture should make: all if they are as cheap as those of a usual toy model, and
+    /// down to 4% if they are dearer.
     int affordable(int wanted);
-    /// Draws from a density by solving backwards from its base.
+    /// Draws from a density by solving backwards from its base. The classes take turns, and the model's seed fixes the
+    /// draw.
     Samples drawSamples(int rows);
 
 private:

@@ -7,7 +7,8 @@ namespace odescope {
 template <class Signature>
 class FunctionRef;
 
-/// A borrowed callable: unlike std::function it never allocates. Use it for parameters only.
+/// A borrowed callable: unlike std::function it never allocates. Use it for parameters only. The callable must outlive
+/// every call, and one made by the default constructor must not be called.
 template <class Result, class... Args>
 class FunctionRef<Result(Args...)> {
 public:

@@ -6,18 +6,21 @@
 
 namespace odescope {
 
-/// A row-major table of numbers, light enough for every header. Eigen maps it where algebra is needed.
+/// A row-major table of numbers, light enough for every header. Eigen maps it where algebra is needed. It owns its
+/// values. Indices are not checked. Spans and references into it last until assign() or append().
 template <class T>
 class Grid {
 public:
     Grid() = default;
     Grid(int rows, int columns, T value = T{}) { assign(rows, columns, value); }
 
+    /// Takes this shape, and sets every value to `value`.
     void assign(int rows, int columns, T value = T{}) {
         rows_ = rows;
         columns_ = columns;
         values_.assign(offset(rows), value);
     }
+    /// Copies a row to the end. The first row sets the width, and later ones must have the same.
     void append(std::span<const T> row) {
         columns_ = static_cast<int>(row.size());
         values_.insert(values_.end(), row.begin(), row.end());
@@ -26,6 +29,7 @@ public:
 
     int rows() const { return rows_; }
     int columns() const { return columns_; }
+    /// Whether it has no values. A grid without columns is empty, however many rows it has.
     bool empty() const { return values_.empty(); }
     std::span<T> row(int r) { return {values_.data() + offset(r), static_cast<size_t>(columns_)}; }
     std::span<const T> row(int r) const { return {values_.data() + offset(r), static_cast<size_t>(columns_)}; }

@@ -14,7 +14,8 @@ namespace odescope {
 template <class T>
 class Once {
 public:
-    /// If `make` throws, the next to ask tries again. Throws Cancelled if a stop is requested while it waits.
+    /// If `make` throws, the next to ask tries again. Throws Cancelled if a stop is requested while it waits. The
+    /// reference lasts as long as this object.
     template <class Make>
     const T& get(const std::stop_token& stop, const Make& make) {
         std::unique_lock lock(mutex_);

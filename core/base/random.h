@@ -11,7 +11,8 @@ namespace odescope {
 /// Each use of the seed has its own stream, so that changing one leaves the others as they were.
 enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush };
 
-/// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere.
+/// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere. `index`
+/// tells apart the generators within one stream, such as those of each epoch.
 class Random {
 public:
     explicit Random(std::uint64_t seed, Stream stream = Stream::Data, std::uint64_t index = 0) : state_(seed) {
@@ -26,9 +27,11 @@ public:
         bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
         return bits ^ (bits >> 31U);
     }
+    /// In [0, 1).
     double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
     double uniform(double low, double high) { return low + (high - low) * uniform(); }
     double angle() { return uniform(0, 2 * std::numbers::pi); }
+    /// From 0 to `bound` − 1.
     int below(int bound) { return static_cast<int>(uniform() * bound); }
     double normal() {
         const double radius = std::sqrt(-2 * std::log(1 - uniform()));

@@ -11,8 +11,10 @@
 
 namespace odescope {
 
+/// The widths of a net's hidden layers, first to last. In a convolution they count channels.
 using Widths = std::vector<int>;
 using Names = std::vector<std::string>;
+/// One inner vector of coordinates for each point.
 using Points = std::vector<std::vector<double>>;
 
 /// `Auto` leaves the choice to the data; a model always has one of the others. Ask taskOf() what a task does.
@@ -26,6 +28,7 @@ enum class OutputKind { Linear, Identity };
 enum class GradientMethod { Backprop, Adjoint };
 enum class OptimizerKind { Adam, AdamW, Sgd };
 enum class Schedule { Constant, Cosine };
+/// The built-in datasets. All are generated from the seed, except Fashion-MNIST, which is read from disk.
 enum class Generator {
     None,
     Annuli,
@@ -41,13 +44,21 @@ enum class Generator {
     FashionMnist
 };
 
+/// The structure of a model: the keys `model.*`. An input x becomes a first state z(0). The state follows z′ = f(s, z)
+/// along the depth s, from 0 to a stopping depth. A readout turns the last state into the outputs.
+///
+/// The state holds the position q, which is the input with its augmentation. In an equation of higher order, one block
+/// of derivatives follows for each further order.
 struct ModelSettings {
+    /// The net f. Its activation is also that of every other net of the model.
     struct Field {
         FieldKind kind = FieldKind::Mlp;
         Widths hidden{32, 32};
         Activation activation = Activation::Tanh;
         bool operator==(const Field&) const = default;
     };
+    /// How the input is lifted to a position with `dims` more entries: by zeros, or by a learned input net. With
+    /// `keepInput` the input passes unchanged, and the net fills only the extra entries.
     struct Augmentation {
         AugmentationKind kind = AugmentationKind::None;
         int dims = 1;
@@ -55,12 +66,17 @@ struct ModelSettings {
         bool keepInput = false;
         bool operator==(const Augmentation&) const = default;
     };
+    /// The order of the equation. The velocities start at zero, or with `learnedStart` at a linear function of the
+    /// input.
     struct Order {
         int degree = 1;
-        int dims = 0; ///< 0 is all
+        int dims = 0; ///< how many leading entries of the position obey the higher order; 0 is all
         bool learnedStart = false;
         bool operator==(const Order&) const = default;
     };
+    /// How the field changes along the depth: the keys `model.depth_variance.*`. `Concat` gives it the depth as an
+    /// input. `Galerkin` makes its weights a sum of `terms` functions of `basis`. `Stacked` gives each of `segments`
+    /// equal parts of the span its own weights.
     struct Variance {
         VarianceKind kind = VarianceKind::None;
         Basis basis = Basis::Fourier;
@@ -68,40 +84,43 @@ struct ModelSettings {
         int segments = 4;
         bool operator==(const Variance&) const = default;
     };
+    /// Where a sample stops: at `span`, or at `span` times a factor that a net computes from its input.
     struct Depth {
         DepthKind kind = DepthKind::Fixed;
         double span = 1;
         Widths hidden{16};
         bool operator==(const Depth&) const = default;
     };
+    /// The readout: a net on the whole last state, or that state's first entries.
     struct Output {
         OutputKind kind = OutputKind::Linear;
         Widths hidden;
         bool operator==(const Output&) const = default;
     };
+    /// The Gaussian that scores a density's last state. It has one mean for each class; none means zero.
     struct Base {
         Points means;
         double deviation = 1;
         bool operator==(const Base&) const = default;
     };
 
-    int inputs = 0; ///< 0 until the data is known. For images, this and all sizes of the state count channels.
-    int outputs = 0;
+    int inputs = 0;   ///< 0 until the data is known. For images, this and all sizes of the state count channels.
+    int outputs = 0;  ///< the number of outputs or classes; 0 until the data is known
     Widths imageSize; ///< the height and the width, or one number for both
     Field field;
     Augmentation augmentation;
     Order order;
     Variance variance;
-    bool dataControl = false;
+    bool dataControl = false; ///< the field also sees the input, or for a density the class
     Depth depth;
     Output output;
     Base base;
 
-    /// n_q
+    /// The entries of the position q.
     int positionSize() const { return inputs + (augmentation.kind == AugmentationKind::None ? 0 : augmentation.dims); }
     /// k, the entries of q that obey the equation of higher order.
     int higherOrderSize() const { return order.dims > 0 ? order.dims : positionSize(); }
-    /// n_z
+    /// The entries of the state z: the position, and k more for each order above the first.
     int stateSize() const { return positionSize() + (order.degree - 1) * higherOrderSize(); }
     bool takesImages() const { return field.kind == FieldKind::Conv; }
     ImageShape imageShape() const {
@@ -114,30 +133,33 @@ struct ModelSettings {
     bool operator==(const ModelSettings&) const = default;
 };
 
+/// The keys `training.*`. All may change while a model trains.
 struct TrainingSettings {
-    int steps = 600;
-    int batch = 128;
+    int steps = 600; ///< optimizer steps, and the period of the cosine schedule
+    int batch = 128; ///< rows in a step; all training rows, if there are fewer
     OptimizerKind optimizer = OptimizerKind::Adam;
     double learningRate = 0.01;
     double weightDecay = 0;
     Schedule schedule = Schedule::Cosine;
-    double clip = 1;
-    double kinetic = 0;
+    double clip = 1;    ///< the largest Euclidean norm of a gradient; 0 is off
+    double kinetic = 0; ///< the weight of ∫ |f|² ds in the loss
     GradientMethod gradient = GradientMethod::Backprop;
     bool operator==(const TrainingSettings&) const = default;
 };
 
+/// Where the rows come from and how they are prepared: the keys `data.*`. A `file` takes the place of a `generator`.
+/// Read the optional members through the functions below, since their defaults depend on the source.
 struct DataSettings {
     Generator generator = Generator::None;
     std::optional<int> samples;
-    int classes = 2;
+    int classes = 2; ///< for annuli, spirals and blobs
     std::optional<double> noise;
-    std::string file;
-    Names target;
-    Names inputs;
+    std::string file; ///< a table, or a file or folder of images
+    Names target;     ///< the columns to predict; inferred if empty
+    Names inputs;     ///< the input columns; all others if empty
     std::optional<bool> standardize;
-    double testFraction = 0.2;
-    Points curve; ///< empty is the circle
+    double testFraction = 0.2; ///< the share that is held out, unless the data has its own test split
+    Points curve;              ///< the curve to track; empty is the circle
 
     int samplesOrDefault() const { return samples.value_or(generator == Generator::FashionMnist ? 70'000 : 1000); }
     double noiseOrDefault() const;
@@ -146,7 +168,8 @@ struct DataSettings {
     bool operator==(const DataSettings&) const = default;
 };
 
-/// Everything that decides a run. The schema gives each member its key, range and help.
+/// Everything that decides a run. The schema gives each member its key, range and help. Assigning to a member checks
+/// nothing: Setting::set() checks one value, and requireMeaningful() their combination.
 struct Experiment {
     std::string description;
     Task task = Task::Auto;
@@ -154,7 +177,7 @@ struct Experiment {
     SolverSettings solver;
     TrainingSettings training;
     DataSettings data;
-    std::int64_t seed = 0;
+    std::int64_t seed = 0; ///< fixes the generated data, the split, the first weights and the batches
 
     bool operator==(const Experiment&) const = default;
 };

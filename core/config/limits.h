@@ -29,7 +29,7 @@ inline constexpr std::int64_t activationBytes = 128 << 20;
 inline constexpr std::int64_t pooledValues = 20'000'000;
 /// The working memory of the tiles that are solved at one time.
 inline constexpr std::int64_t solveBytes = 2LL << 30;
-/// In all, as files state them.
+/// The largest count of training steps that a file may state.
 inline constexpr int trainedSteps = 1 << 30;
 inline constexpr int solverSteps = 1'000'000;
 

@@ -29,15 +29,16 @@ struct Images {
 /// Throws InputError if so many images are past the limit.
 void requireRoomFor(std::int64_t images, int bytesEach);
 
-/// Rows in the user's units. They have labels, targets or neither.
+/// Rows in the user's units. They have labels, targets or neither. Get one from loadData(), or fill one in: `names`
+/// must then name every column and class, since a model takes its sizes from them.
 struct Dataset {
     ColumnNames names;
-    Grid<double> inputs;
-    Grid<double> targets;
-    std::vector<int> labels;
+    Grid<double> inputs;     ///< one row for each sample, one column for each of `names.inputs`
+    Grid<double> targets;    ///< likewise for `names.targets`; empty without numeric targets
+    std::vector<int> labels; ///< for each row, an index into `names.classes`; empty without classes
     /// In place of `inputs`; the names of the inputs are then those of the channels. Copies share them.
     std::shared_ptr<const Images> images;
-    /// So many last rows are the data's own test split.
+    /// How many of the last rows are the data's own test split. With 0, splitRows() chooses one.
     int testRows = 0;
 
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
@@ -47,25 +48,28 @@ struct Dataset {
     size_t bytes() const {
         return inputs.values().size_bytes() + targets.values().size_bytes() + sizeof(int) * labels.size();
     }
-    /// The given rows, in the given order.
+    /// A copy of the given rows, in the given order, without a test split of its own. Indices are not checked.
     Dataset pick(std::span<const int> rows) const;
     bool operator==(const Dataset& other) const;
 };
 
-/// x0…, then y0… or label, and classes 0…
+/// Names for data that has none. Inputs are x0, x1 and so on. With classes, the target is `label` and the classes are
+/// 0, 1 and so on; without, the targets are y0, y1 and so on.
 ColumnNames defaultNames(int inputs, int targets, int classes);
 
 /// All of `rows`, or one at random from each of `most` equal stretches. A fixed stride would meet only one class where
-/// the classes take turns.
+/// the classes take turns. The same arguments always give the same sample.
 std::vector<int> evenSample(std::span<const int> rows, int most);
 
+/// Indices of a dataset's rows.
 struct Split {
     std::vector<int> train;
     std::vector<int> test;
 };
 
 /// The data's own split, or else the same share of each class at random. Appending rows never moves an earlier row to
-/// the other side, so drawing does not leak test points into training.
+/// the other side, so drawing does not leak test points into training. Both lists ascend. In a random split, the first
+/// row of each class always trains. Throws Cancelled if `progress` asks it to stop.
 Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress = {});
 
 } // namespace odescope

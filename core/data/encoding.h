@@ -4,12 +4,14 @@
 
 namespace odescope {
 
-/// Between the user's units and the model's. Without entries it changes nothing.
+/// Converts columns between the user's units and the model's: model = (user − mean) / scale. It has one entry for each
+/// column, or for each channel of an image. Without entries it changes nothing.
 struct Scaling {
     std::vector<double> mean;
     std::vector<double> scale;
 
-    /// The mean and standard deviation of the given rows. A constant column is only centred.
+    /// The mean and standard deviation of the given rows. A constant column gets its own magnitude as its scale, or 1
+    /// if that is larger. No rows give a scaling without entries.
     static Scaling fit(const Grid<double>& values, std::span<const int> rows);
     /// The same for each channel, over all its pixels.
     static Scaling fit(const Images& images, std::span<const int> rows);
@@ -24,7 +26,8 @@ struct Scaling {
     bool operator==(const Scaling&) const = default;
 };
 
-/// Rows in the model's units.
+/// Rows in the model's units, laid out as in a Dataset. This is what BatchSolver takes; Encoding::encode() makes it.
+/// Targets and labels may be left empty where only predictions are wanted.
 struct Samples {
     Grid<float> inputs;
     Grid<float> targets;
@@ -41,8 +44,10 @@ struct Encoding {
     Scaling inputs;
     Scaling targets;
 
+    /// A scaled copy of a table's rows; images are shared. The dataset must have the model's columns in the model's
+    /// order, which is not checked here. readDataFor() gives such a dataset.
     Samples encode(const Dataset& dataset) const;
-    /// One image in the model's units.
+    /// Writes one image in the model's units, as [channel][y][x]. `out` needs room for `images.bytes.columns()` values.
     void encode(const Images& images, int row, std::span<float> out) const;
     bool operator==(const Encoding&) const = default;
 };

@@ -4,7 +4,8 @@
 
 namespace odescope {
 
-/// The built-in dataset that the settings name.
+/// The synthetic dataset that `settings.generator` names. The same seed gives the same rows, and classes take turns.
+/// Throws InputError for `None` and for `FashionMnist`, which builtInData() reads.
 Dataset generate(const DataSettings& settings, std::int64_t seed);
 
 } // namespace odescope

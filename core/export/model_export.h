@@ -4,13 +4,23 @@
 
 namespace odescope {
 
-/// Writes .safetensors, .onnx, or .py with its weights beside it. Throws InputError for any other extension.
+/// Writes .safetensors, .onnx or .py, as the extension says. A .py module gets a .safetensors file beside it. One of
+/// that name is reused if it has the same weights; otherwise a free name is taken, so no other model is replaced.
+/// `mark` is stored only in a .safetensors file.
+///
+/// Throws InputError for any other extension or a model that the format cannot hold, and JobError if a file cannot be
+/// written.
 void exportModel(const Path& path, const Model& model, std::optional<TrainingMark> mark = {});
 
-/// A graph from `x` to `y` in the user's units, with the solver inside. Throws InputError for a density.
+/// An ONNX file (opset 17) with a graph from `x` to `y` in the user's units, and the scaling and the solver inside. `x`
+/// is float [batch, inputs], or [batch, channels, height, width] with pixels from 0 to 1. `y` is float [batch,
+/// outputs], and holds logits for a classifier. Rows on which an adaptive solve fails are NaN. Throws InputError for a
+/// density.
 std::string onnxBytes(const Model& model);
 
-/// A module that loads `weightsFile` from its own folder.
+/// The text of a Python module that loads `weightsFile` from its own folder. The caller writes that file, with
+/// writeModel(). Adaptive solves are left to torchdiffeq, with its dopri5 in place of tsit5. Throws InputError for a
+/// task that the module does not cover.
 std::string pytorchSource(const Model& model, const std::string& weightsFile);
 
 } // namespace odescope

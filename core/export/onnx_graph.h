@@ -13,7 +13,8 @@ namespace odescope::onnx_graph {
 
 class Builder;
 
-/// A tensor of the graph. Unless said otherwise, it is float and has the shape [batch, n].
+/// A tensor of the graph. Unless said otherwise, it is float and has the shape [batch, n]. It is only a name, and its
+/// builder must outlive it.
 struct Value {
     Builder* builder = nullptr;
     std::string name;
@@ -26,24 +27,30 @@ using Attributes = std::vector<std::pair<std::string, std::variant<std::int64_t,
 
 enum class Type { Float = 1, Int64 = 7, Bool = 9, Double = 11 };
 
+/// Collects the nodes and constants of one graph. Operations and shapes are not checked. Equal constants are stored
+/// once.
 class Builder {
 public:
     Builder();
     ~Builder();
 
-    /// `shape` is that of one sample.
+    /// Declares a float input. `shape` is that of one sample; an open batch axis is put before it.
     Value input(const std::string& name, Integers shape);
-    /// Finishes the graph, with `value` as its one output.
+    /// Finishes the graph, with `value` as its one output. That is called `name`, and has the shape [batch, columns].
+    /// Returns the bytes of the ONNX file. Call it once.
     std::string serialize(const Value& value, const std::string& name, int columns,
                           const std::vector<std::pair<std::string, std::string>>& metadata);
 
     Value constant(std::span<const float> values, const Integers& shape);
+    /// A vector of doubles. The other two constants are float.
     Value constant(std::span<const double> values);
     Value constant(double value);
     Value integers(const Integers& values);
 
+    /// Adds a node of the named ONNX operator, with one output.
     Value apply(const std::string& operation, const Values& inputs, const Attributes& attributes = {});
     Value cast(const Value& value, Type type) { return apply("Cast", {value}, {{"to", static_cast<int>(type)}}); }
+    /// The slice from `first` up to, but without, `end` along the second axis.
     Value columns(const Value& value, int first, int end);
     /// An extent of 0 stays as it is, and one of −1 takes the rest.
     Value reshaped(const Value& value, const Integers& shape) { return apply("Reshape", {value, integers(shape)}); }
@@ -53,7 +60,8 @@ public:
 
     /// Takes the round's number as a float and the carried values. Returns their successors, and whether to go on.
     using Body = std::function<std::pair<Values, Value>(const Value& round, const Values& carried)>;
-    /// A body that leaves the condition unnamed runs all `rounds`.
+    /// An ONNX loop of at most `rounds` rounds, which gives the last carried values. `body` is called once, to build
+    /// its nodes. A body that returns an empty Value as its condition runs all `rounds`.
     Values loop(std::int64_t rounds, const Values& carried, const Body& body);
 
 private:

@@ -9,10 +9,10 @@ namespace odescope {
 
 /// A net and its place in the flat parameter buffer.
 struct Part {
-    std::string_view name;
+    std::string_view name;          ///< the start of its tensors' names
     std::shared_ptr<const Net> net; ///< null if the model has no such part
-    int offset = 0;
-    int workingOffset = 0;
+    int offset = 0;                 ///< of its first value in Model::weights
+    int workingOffset = 0;          ///< the same among the working weights
     /// Whole sets of parameters that follow each other: the terms or segments of the field.
     int sets = 1;
 
@@ -20,7 +20,9 @@ struct Part {
     int size() const { return net ? sets * net->parameterCount() : 0; }
 };
 
-/// A tensor of the model file. Its `sets` runs of `size` values lie `stride` apart in the parameter buffer.
+/// A tensor of the model file. Its `sets` runs of `size` values lie `stride` apart in the parameter buffer. The first
+/// starts at `offset`. Names are such as `field.0.weight` and `field.0.bias`. Shapes are PyTorch's; in a Galerkin or
+/// stacked field, a first axis counts the sets.
 struct TensorSlot {
     std::string name;
     std::vector<std::int64_t> shape;
@@ -30,15 +32,23 @@ struct TensorSlot {
     int stride;
 };
 
-/// The layout of parameters and state that follows from an experiment whose task and sizes are known.
+/// The layout of parameters and state that follows from an experiment whose task and sizes are known. It holds no
+/// weights, and does not refer to the experiment. Threads may share one.
+///
+/// Model::weights has `parameterCount` values: the parts in the order of parts(), within a part set after set, and
+/// within a set layer after layer. A layer has its weights, row-major as in PyTorch, and then its bias if it has one.
 struct Architecture {
-    /// Throws InputError if the settings have no meaning or are past the limits.
+    /// Throws InputError if the task or the sizes are not set (see fittedTo()), or if the settings have no meaning or
+    /// are past the limits.
     explicit Architecture(const Experiment& experiment);
 
+    /// Pointers to the members, also to those that the model lacks; see Part::exists().
     std::array<const Part*, 5> parts() const { return {&input, &start, &field, &depth, &output}; }
     std::vector<TensorSlot> tensors() const;
-    /// See Net::expand() and Net::contract().
+    /// Writes the `workingCount` working weights, the form of the parameters that the nets compute with; see Net. The
+    /// caller allocates all buffers, here and in contract().
     void expand(std::span<const float> parameters, std::span<float> working) const;
+    /// Turns a gradient of the working weights into that of the parameters, and overwrites `gradient` with it.
     void contract(std::span<const float> parameters, std::span<const float> workingGradient,
                   std::span<float> gradient) const;
 
@@ -48,21 +58,23 @@ struct Architecture {
     int entryRows() const { return layout ? layout->rows() : 1; }
     /// The numbers that a solve gives for each sample.
     int reportedValues() const { return task.reportedValues(settings); }
+    /// The numbers in one sample's state, counting every pixel.
     int stateValues() const { return stateSize * settings.pixels(); }
-    /// Between a run of rows and one sample's leading entries; for an image they are [channel][y][x].
+    /// These copy one sample's leading values out of a run of rows, and into it: as many as the span holds. `sample` is
+    /// the lane, for a table. An image's values are [channel][y][x], and must be whole channels.
     void read(const Lanes* rows, int sample, std::span<float> out) const;
     void write(Lanes* rows, int sample, std::span<const float> values) const;
 
     const TaskLogic& task;
     ModelSettings settings;
-    int stateSize = 0;
-    /// What data control feeds the field: the input, or a density's one-hot class.
+    int stateSize = 0; ///< the entries of z; for images, its channels
+    /// The entries that data control feeds the field: the input, or a density's one-hot class. It is 0 without.
     int controlSize = 0;
-    Part input;
-    Part start;
-    Part field;
-    Part depth;
-    Part output;
+    Part input;  ///< lifts the input to the position
+    Part start;  ///< gives the first velocities
+    Part field;  ///< f; the only part that every model has
+    Part depth;  ///< gives the stopping depth
+    Part output; ///< the readout
     int parameterCount = 0;
     int workingCount = 0;
     std::shared_ptr<const PixelLayout> layout; ///< null for tables

@@ -9,7 +9,7 @@ struct Binding {
     const Experiment* experiment = nullptr;
     const Architecture* architecture = nullptr;
     const float* weights = nullptr; ///< the working weights
-    float* gradient = nullptr;      ///< is added to; null when nothing is differentiated
+    float* gradient = nullptr;      ///< of the working weights, and is added to; null when nothing is differentiated
     NetScratch* scratch = nullptr;
 
     const ModelSettings& settings() const { return architecture->settings; }

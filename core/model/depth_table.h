@@ -18,9 +18,10 @@ public:
     std::span<const float> depths() const { return depths_; }
     int setRows() const { return setRows_; }
     Lanes* set(int index) { return sets_.data() + index * setRows_; }
+    /// Whether the caller should reset() before it adds more. add() does not check this.
     bool full() const { return count(depths_) >= mostDepths || count(depths_) * setRows_ >= mostRows; }
 
-    /// Null if the depth is new.
+    /// The set for exactly this depth; null if the depth is new. The pointer lasts until add() or reset().
     float* find(float depth) {
         // A solve goes through the depths in order, forwards or backwards.
         for (const int index : {recent_, recent_ + 1, recent_ - 1})

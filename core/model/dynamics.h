@@ -5,16 +5,19 @@
 
 namespace odescope {
 
-/// The model's whole right-hand side on a tile: the field, the blocks of higher order and the running terms.
+/// The model's whole right-hand side on a tile: the field, the blocks of higher order and the running terms. Its state
+/// is the rows of z, and then one row for the integral of each running term.
 class Dynamics : public DifferentiableSystem {
 public:
-    /// See Field::bind() for `oneDepth`.
+    /// See Field::bind() for `oneDepth`. The binding is borrowed until the next bind().
     void bind(const Binding& binding, bool oneDepth);
-    /// What data control feeds the field, and where its cotangent is added.
+    /// What data control feeds the field, and where its cotangent is added. Both are borrowed, and have the rows of
+    /// Architecture::controlSize entries. `controlBar` may be null.
     void setControl(const Lanes* control, Lanes* controlBar);
     /// The rows of the state that hold the integrals of the running terms.
     std::optional<int> taskRow() const { return taskRow_; }
     std::optional<int> kineticRow() const { return kineticRow_; }
+    /// Call it after the last addGradient(); see Field::flush().
     void completeGradient() { field_.flush(); }
 
     int stateRows() const override { return stateRows_; }

@@ -9,8 +9,9 @@ namespace odescope {
 /// The net f with its weights θ(s). Its frame is the net's, then the depth, then each lane's Galerkin functions.
 class Field {
 public:
-    /// `oneDepth` promises that all lanes are always at the same depth, so that θ(s) is formed once for all of them.
-    /// It must follow from the settings alone: rounding may not depend on what else a tile holds.
+    /// `oneDepth` promises that all lanes are always at the same depth, so that θ(s) is formed once for all of them. It
+    /// must follow from the settings alone: rounding may not depend on what else a tile holds. The binding is borrowed.
+    /// Bind again when its weights change, since formed weights are cached.
     void bind(const Binding& binding, bool oneDepth);
 
     const Net& net() const { return *binding_->architecture->field.net; }
@@ -23,7 +24,8 @@ public:
     /// The part of ∂/∂s that comes through the weights.
     void addDepthCotangent(Pass pass, Lanes& depthBar);
     void addGradient(int segment, std::span<const Pass> passes);
-    /// Completes the gradient.
+    /// Completes the gradient. With `oneDepth`, addGradient() collects a Galerkin field's gradient by depth, and only
+    /// this shares all of it out among the terms.
     void flush();
 
 private:

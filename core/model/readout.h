@@ -4,7 +4,7 @@
 
 namespace odescope {
 
-/// h_y on a tile: a net on the whole state, or the state's first entries.
+/// The readout h_y on a tile: a net on the whole state, or the state's first entries. The binding must outlive it.
 class Readout final : public OutputMap {
 public:
     explicit Readout(const Binding& binding)

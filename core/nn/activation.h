@@ -21,7 +21,7 @@ struct Activated {
     int rows;
 };
 
-/// values = σ(values). `gates` is written only for gated activations.
+/// values = σ(values). `gates` is written only for gated activations. Both have `rows` rows.
 void activate(Activation activation, Lanes* values, Lanes* gates, int rows);
 
 /// out = σ′ · in, which may be in place.

@@ -8,7 +8,8 @@
 namespace odescope {
 
 /// A net on one image, whose channels are planes of a PixelLayout. Behind a pooling layer, each value has a row of its
-/// own and stands in its first lane. The working weights hold the 3×3 filters in Winograd's form.
+/// own and stands in its first lane. The working weights hold the 3×3 filters in Winograd's form. It ignores
+/// NetWeights::basis in forward() and reverse(), so the caller mixes the sets first.
 class ConvNet final : public Net {
 public:
     using Layout = std::shared_ptr<const PixelLayout>;

@@ -20,7 +20,8 @@ struct Matrix {
     Matrix transposed() const { return {values, columns, rows, columnStride, rowStride}; }
 };
 
-/// out = matrix · in + bias. A null `bias` is zero.
+/// out = matrix · in + bias. A null `bias` is zero. `in` has a row for each column of the matrix, and `out` one for
+/// each of its rows. They must not overlap.
 void affine(const Matrix& matrix, const float* bias, const Lanes* in, Lanes* out, int step = 1);
 
 /// The cotangent of a layer's result and the layer's input, from one evaluation.
@@ -30,6 +31,7 @@ struct OuterPair {
 };
 
 /// gradient[o][i] += Σ over pairs and lanes of left[o] · right[i]. Many pairs at once share the sum across lanes.
+/// `gradient` is row-major, `rows` by `columns`, and there must be at least one pair.
 void addOuterProducts(std::span<const OuterPair> pairs, int rows, int columns, float* gradient, int step = 1);
 
 /// gradient[o] += Σ over pairs and lanes of left[o].

@@ -10,6 +10,7 @@ namespace odescope {
 /// ones, goes through Q and is summed. Q is not linear in the parameters, so sets of these weights do not mix.
 class FoldedTraceNet final : public DenseNet {
 public:
+    /// Whether a net of this shape can be folded, and gains by it. The constructor does not check this.
     static bool suits(std::span<const int> hidden, int outputs) {
         return outputs > 1 && (hidden.size() == 1 || hidden.size() == 2);
     }

@@ -20,9 +20,12 @@ struct NormGradient {
     float shift;
 };
 
-/// out = scale · (in − mean) / deviation + shift, over the pixels of one plane.
+/// out = scale · (in − mean) / deviation + shift, over the pixels of one plane. Each plane has layout.rows() rows.
+/// Places without a pixel become zero.
 Moments normalize(const PixelLayout& layout, const Lanes* in, float scale, float shift, Lanes* out);
 
+/// Its reverse, which overwrites `inBar`. `in`, `moments` and `scale` are those of the forward call. `outBar` must be
+/// zero where no pixel lies.
 NormGradient normalizeBack(const PixelLayout& layout, const Lanes* in, Moments moments, float scale,
                            const Lanes* outBar, Lanes* inBar);
 

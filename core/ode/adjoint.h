@@ -12,20 +12,25 @@ namespace odescope {
 /// accepted steps. Memory does not grow with the number of steps.
 class Adjoint : private System, private StepObserver {
 public:
-    /// Begins a forward solve, which must be observed by the result.
+    /// Begins a forward solve: pass the result to its TileSolver::reset() as the observer. The adjoint owns that
+    /// observer, and borrows the system until the backward solve is done.
     StepObserver* record(DifferentiableSystem& system);
-    /// Starts back from the end of the forward solve.
+    /// Starts back from the end of the forward solve. `ends` are the depths at which the lanes stopped. The last state
+    /// and its cotangent each have the system's stateRows(), and are copied.
     void begin(const SolverSettings& settings, const Depths& ends, const Lanes* state, const Lanes* stateBar);
     /// endBar += a · F, where each lane stopped. Call it before the first piece.
     void addEndCotangent(Lanes& endBar);
 
-    /// Pieces lie between checkpoints. Solve them from the last to the first, each between these two calls.
+    /// Pieces lie between checkpoints. Go from the last to the first: openPiece(), TileSolver::solve() on a group with
+    /// solver(), and closePiece(). The system's gradient is added to on the way.
     int pieces() const { return checkpoints_.size(); }
     void openPiece(int index);
+    /// Puts z back on the checkpoint. Lanes that had missed it by far fail with `AdjointDrifted`.
     void closePiece(int index);
 
     TileSolver& solver() { return solver_; }
     const TileSolver& solver() const { return solver_; }
+    /// The cotangent a where the backward solve stands; at its end, that of the first state. It lasts until begin().
     const Lanes* stateBar() const { return solver_.state() + system_->stateRows(); }
 
 private:

@@ -17,7 +17,7 @@ public:
         Depths depth{};
         Rows state;
     };
-    /// Beside one for each segment.
+    /// The checkpoints that are kept, beside one for each piece. When they are used up, their spacing doubles.
     static constexpr int capacity = 64;
 
     void reset();
@@ -25,6 +25,7 @@ public:
     void observe(const Step& step, const Stepper& stepper) override;
 
     int size() const { return used_; }
+    /// In the order of the forward solve. The reference lasts until the next step is observed.
     const Checkpoint& operator[](int index) const { return kept_[index]; }
 
 private:

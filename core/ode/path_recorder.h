@@ -17,7 +17,8 @@ struct StepRecord {
 /// Samples a forward solve at given depths by dense output, which changes neither its steps nor its NFE.
 class PathRecorder : public StepObserver {
 public:
-    /// Where one lane's results go. `states` takes the leading rows of the state at each depth in turn.
+    /// Where one lane's results go. `states` takes the leading rows of the state at each depth in turn. Its size,
+    /// divided by the number of depths, says how many rows. Both members are borrowed until finish().
     struct Target {
         std::span<float> states;
         std::vector<StepRecord>* steps = nullptr;
@@ -26,11 +27,12 @@ public:
     /// Takes the values of a sample that is spread over the tile out of a state.
     using Gather = std::function<void(const Lanes* state, std::span<float> out)>;
 
-    /// `depths` ascend. With `gather`, only the first lane has a target.
+    /// Forgets all targets. `depths` ascend, and are borrowed until finish(). With `gather`, only the first lane has a
+    /// target.
     void reset(std::span<const double> depths, Gather gather = {});
     void setTarget(int lane, Target target) { targets_[lane] = target; }
     void observe(const Step& step, const Stepper& stepper) override;
-    /// Depths that a lane never reached get its last state: it has stopped there.
+    /// Call it after the last piece. Depths that a lane never reached get its last state: it has stopped there.
     void finish(const Lanes* state);
 
 private:

@@ -18,10 +18,11 @@ struct Step {
     int segment = 0;
     Depths start{};
     Depths end{};
-    Lanes length{}; ///< signed, and zero in lanes that rest
-    LaneMask moving;
-    LaneMask accepted;
-    /// Some course moved on. Under batch control all tiles agree on this, also those whose lanes all rest.
+    Lanes length{};    ///< signed, and zero in lanes that rest
+    LaneMask moving;   ///< the lanes whose `end` differs from their `start`
+    LaneMask accepted; ///< those of them that keep the step; known once it is judged
+    /// Some lane moved on along its course; see StepControl. Under batch control all tiles agree on this, also those
+    /// whose lanes all rest.
     bool advanced = false;
     bool rejectedNotFinite = false; ///< some rejected lane left non-finite values in the frames
 

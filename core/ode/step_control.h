@@ -26,14 +26,16 @@ using LaneStatus = std::array<SolveStatus, laneCount>;
 /// all lanes decide alike; a lane whose piece is shorter than the course rests outside its piece.
 class StepControl {
 public:
+    /// Begins a solve, with the status of every lane `Done`.
     void reset(const SolverSettings& settings);
-    /// Lanes that have failed before stay at rest.
+    /// Begins a piece, on the given courses. Lanes that have failed before stay at rest.
     void open(const Piece& piece, const Depths& courseFrom, const Depths& courseTo);
 
     bool finished() const { return steering_.none(); }
     /// The lanes that have some way to go in this piece.
     LaneMask travelling() const { return travelling_; }
     const LaneStatus& status() const { return status_; }
+    /// Stops these lanes until reset(). A lane keeps the status of its first failure.
     void fail(LaneMask lanes, SolveStatus why);
 
     /// The first step after Hairer, Nørsett and Wanner, in two rounds. The arguments are scaled mean squares.
@@ -41,10 +43,12 @@ public:
     void sizeTrialStep(const Lanes& state, const Lanes& slope);
     void sizeFirstStep(const Lanes& slope, const Lanes& slopeChange);
 
+    /// The next attempt; pass() or judge() then decides it. The reference is to step(), which each call overwrites.
     Step& propose();
     /// Accepts the proposed step of a fixed method.
     void pass();
-    /// Accepts or rejects the proposed step by its scaled mean square error, and sizes the next.
+    /// Accepts or rejects the proposed step by its scaled mean square error, and sizes the next. A lane is accepted if
+    /// that is at most 1. It fails if its step gets too small, or its attempts run out.
     void judge(const Lanes& error);
     const Step& step() const { return step_; }
 

@@ -10,9 +10,11 @@ namespace odescope {
 /// `frames` has room for one frame a stage, for whoever differentiates the step; it is null when nobody does.
 class Stepper {
 public:
+    /// Borrows both until the next reset(). The caller then fills state(). Earlier pointers into the stepper end here.
     void reset(System& system, const Tableau& tableau);
 
     const Tableau& tableau() const { return *tableau_; }
+    /// The rows of the state, and of every other run that the stepper gives.
     int rows() const { return rows_; }
     Lanes* state() { return memory_.data(); }
     const Lanes* state() const { return memory_.data(); }
@@ -21,16 +23,19 @@ public:
     /// The slopes of all stages follow each other.
     const Lanes* slope(int stage) const { return memory_.data() + (3 + stage) * rows_; }
 
+    /// Takes the slope at state(). A fixed method needs it before each attempt, an adaptive one only at the start of a
+    /// piece.
     void evaluateFirstStage(const Place& place, Lanes* frames);
     /// Evaluates the stages after the first, and forms the candidate.
     void attempt(const Step& step, Lanes* frames);
-    /// The local error of the last attempt.
+    /// The local error of the last attempt. It shares its rows with slopeChange(), and lasts until either is called.
     const Lanes* error(const Step& step);
     /// How the slope changes over an Euler step; it tells how long the first real step may be.
     const Lanes* slopeChange(const Step& step);
-    /// Moves the accepted lanes to the candidate.
+    /// Moves the accepted lanes to the candidate. In an adaptive method their last slope becomes the first.
     void accept(LaneMask accepted);
-    /// Dense output: one lane's state at `theta` of the last attempt, before accept().
+    /// Dense output: one lane's state at the fraction `theta` of the last attempt, before accept(). It writes as many
+    /// leading entries as `out` holds.
     void interpolate(const Step& step, int lane, double theta, std::span<float> out) const;
     /// The same for all lanes.
     void interpolate(const Step& step, double theta, Lanes* out) const;

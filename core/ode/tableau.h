@@ -14,11 +14,11 @@ using StageWeights = std::array<double, maxStages>;
 struct Tableau {
     int stages;
     int order;
-    bool adaptive;
-    StageWeights c;
-    std::array<StageWeights, maxStages> a;
-    StageWeights b;
-    StageWeights error; ///< b minus the weights of the embedded method
+    bool adaptive;                         ///< whether it estimates its error
+    StageWeights c;                        ///< the fraction of the step at which each stage lies
+    std::array<StageWeights, maxStages> a; ///< a[i][j] is the weight of slope j in the input of stage i
+    StageWeights b;                        ///< the weights of the slopes in the result
+    StageWeights error;                    ///< b minus the weights of the embedded method
     /// Dense output: for each stage, the coefficients of θ, θ², θ³ and θ⁴ in its weight b(θ).
     std::array<std::array<double, 4>, maxStages> dense;
 

@@ -8,10 +8,13 @@ namespace odescope {
 
 /// Backpropagation through the accepted steps of one tile: the exact gradient of what the solver computed.
 ///
-/// Activations are kept up to a budget. Steps beyond it keep only their first state and are evaluated again.
+/// Activations are kept up to a budget. Steps beyond it keep only their first state and are evaluated again. Pass the
+/// tape to TileSolver::reset() as its observer, solve all pieces, and then call reverse().
 class Tape : public StepObserver {
 public:
-    /// With `ends`, the depth at which each lane stops, reverse() also differentiates by those depths.
+    /// Forgets all steps, and keeps its memory. `budgetBytes` limits the activations. With `ends`, the depth at which
+    /// each lane stops, reverse() also differentiates by those depths. The system, the tableau and `ends` are borrowed
+    /// until reverse() has returned.
     void reset(DifferentiableSystem& system, const Tableau& tableau, size_t budgetBytes, const Depths* ends = nullptr);
 
     /// What each step takes beside its state and activations.
@@ -21,7 +24,9 @@ public:
     void beginPiece(const Piece& piece) override;
     void observe(const Step& step, const Stepper& stepper) override;
 
-    /// Turns the cotangent of the last state into that of the first, and adds to the system's gradient.
+    /// Turns the cotangent of the last state into that of the first, and adds to the system's gradient. `stateBar` has
+    /// the system's stateRows(), and is changed in place. With `ends`, their cotangent is added to `endBar`. After a
+    /// stop it returns early without a sign, and the results are meaningless.
     void reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop = {});
 
 private:

@@ -12,7 +12,7 @@ namespace odescope {
 class StepObserver {
 public:
     virtual ~StepObserver() = default;
-    /// Where the next attempt shall keep its frames, if anywhere.
+    /// Where the next attempt shall keep its frames: System::frameRows() rows for each stage in turn. Null keeps none.
     virtual Lanes* frames() { return nullptr; }
     virtual void beginPiece(const Piece& /*piece*/) {}
     virtual void observe(const Step& step, const Stepper& stepper) = 0;
@@ -20,30 +20,37 @@ public:
 
 class TileSolver;
 
-/// Tiles that are solved together: one alone, or under batch control all those of the batch.
+/// Tiles that are solved together: one alone, or under batch control all those of the batch. There is at least one, and
+/// all have the same settings. All of it is borrowed.
 struct TileGroup {
     std::span<TileSolver* const> solvers;
-    /// Calls its argument with the index of each tile, perhaps on several threads.
+    /// Calls its argument with the index of each tile, perhaps on several threads. It returns when all are done.
     FunctionRef<void(FunctionRef<void(int)>)> forEach;
     std::stop_token stop;
 };
 
-/// The solve of one tile, a piece at a time. Failures are statuses: divergence is routine while training.
+/// The solve of one tile, a piece at a time. Failures are statuses: divergence is routine while training. Call reset(),
+/// fill state(), solve each piece in turn, and then read state() and status(). A lane that fails rests from then on,
+/// while the others go on. One thread at a time may use a solver.
 class TileSolver {
 public:
-    /// Begins a solve; the caller then fills state().
+    /// Begins a solve; the caller then fills state(). The settings are copied. The system and the observer are borrowed
+    /// until the last piece is solved.
     void reset(System& system, const SolverSettings& settings, StepObserver* observer = nullptr);
     void setPiece(const Piece& piece) { piece_ = piece; }
-    /// Takes all solvers of the group through their pieces.
+    /// Takes all solvers of the group through the pieces that setPiece() gave them.
     static void solve(const TileGroup& group);
-    /// Takes this solver alone through `piece`.
+    /// Takes this solver alone through `piece`. After a stop, the lanes that had not failed are `Cancelled`.
     void solve(const Piece& piece, const std::stop_token& stop = {});
 
+    /// System::stateRows() rows, which the solver owns. The pointer lasts until the next reset().
     Lanes* state() { return stepper_.state(); }
     const Lanes* state() const { return stepper_.state(); }
     /// Evaluations of the system for each lane since reset(), rejected steps included.
     const std::array<int, laneCount>& evaluations() const { return evaluations_; }
+    /// `Done` for each lane that has not failed so far.
     const LaneStatus& status() const { return control_.status(); }
+    /// Stops these lanes, or all if one sample is spread over the tile. A lane keeps the status of its first failure.
     void fail(LaneMask lanes, SolveStatus why) { control_.fail(spread_ && lanes.any() ? ~LaneMask() : lanes, why); }
 
 private:

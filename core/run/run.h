@@ -13,21 +13,25 @@ struct RunState {
     Message problem;       ///< why training stopped by itself, if it did
 };
 
-/// A model that trains in the background. Every call returns at once; results are read as snapshots.
-/// While it rests it holds no thread.
+/// A model that trains in the background. Calls only leave orders and return at once; results are read as snapshots, by
+/// polling status(). Any thread may call it. While it rests it holds no thread.
+///
+/// A failure in training is not thrown. The run pauses with its last good weights, and says why in Status::problem. The
+/// next play(), stepOnce() or change() clears that message. For training that blocks, see trainToEnd().
 class Run {
 public:
     static constexpr double unpaced = std::numeric_limits<double>::infinity();
 
     struct Status {
-        SharedSnapshot latest;
+        SharedSnapshot latest; ///< never null; while it plays, this may be some steps behind
         bool playing = false;
         bool settled = false; ///< paused, and `latest` reflects every order given
         Message problem;      ///< why training stopped by itself, if it did
         bool operator==(const Status&) const = default;
     };
 
-    /// The scheduler must outlive the run.
+    /// Starts paused, at the last snapshot of the history, which must have one; see History::startingAt(). Unless the
+    /// state is `measured`, it scores that snapshot in the background. The scheduler must outlive the run.
     Run(RunState state, Scheduler& scheduler);
     /// Does not wait for the step that is under way.
     ~Run();
@@ -36,16 +40,22 @@ public:
 
     /// Trains up to the next multiple of `training.steps`.
     void play();
+    /// Drops the step that is under way. The run then scores its weights, and is settled when that is done.
     void pause();
+    /// Pauses, and takes one more step. Calls add up.
     void stepOnce();
+    /// Limits the pace of play(). It must be positive; `unpaced` is as fast as it can.
     void setSpeed(double stepsPerSecond);
-    /// The model's structure and the data's columns must stay as they are.
+    /// Goes on with the same weights under other settings or data. The model's structure and the data's columns must
+    /// stay as they are, which is not checked here; see firstDifference(). `dataset` must not be null.
     void change(const Experiment& experiment, std::shared_ptr<const Dataset> dataset);
 
     Status status() const;
-    /// With the last change in it, even if training has not got to it yet.
+    /// A copy to save or to go on from. It has the last change() in it, even if training has not got to that yet.
     RunState state() const;
+    /// A copy of the curves, thinned as in History.
     Metrics metrics() const;
+    /// The latest snapshot that is kept and is not after `step`, or else the first.
     SharedSnapshot snapshotAt(int step) const;
 
 private:

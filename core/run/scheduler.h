@@ -11,11 +11,13 @@
 namespace odescope {
 
 /// Shares one budget of cores, availableCores(), among the runs that have work. They take turns on its threads, of
-/// which there is never more than one for each core and each such run, and so none while all rest.
+/// which there is never more than one for each core and each such run, and so none while all rest. Any thread may call
+/// it.
 class Scheduler {
 public:
     using Clock = std::chrono::steady_clock;
 
+    /// Work that is done in turns. A client's turns never overlap, but may come on different threads.
     class Client {
     public:
         virtual ~Client() = default;

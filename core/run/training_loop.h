@@ -26,7 +26,7 @@ public:
     /// Whether the steps so far are a multiple of `training.steps`. The caller then scores all held-out rows.
     bool atEnd() const;
 
-    /// Takes one step and, if a test is due, scores the watched held-out rows.
+    /// Takes one step and, if a test is due, scores the watched held-out rows. It throws what Trainer::step() throws.
     Step advance(const std::stop_token& stop);
 
 private:

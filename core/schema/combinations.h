@@ -5,10 +5,11 @@
 
 namespace odescope {
 
-/// The first reason why settings that are each allowed do not go together. Sizes that are still 0 are not judged.
+/// The first reason why settings that are each allowed do not go together; none if they do. Sizes that are still 0 are
+/// not judged. The range of each single value is not checked here, but by Setting::set().
 std::optional<Refusal> refusalOf(const Experiment& experiment);
 
-/// Throws the refusal as an InputError.
+/// Throws that refusal, if there is one, as an InputError that begins with the key to change.
 void requireMeaningful(const Experiment& experiment);
 
 } // namespace odescope

@@ -8,8 +8,9 @@ namespace odescope {
 /// `plain`, `zero`, `input-layer`, `second-order` and so on.
 Names strategyNames();
 
-/// The plain form of the experiment, and then the one strategy. Its numbers, such as the extra dimensions, stay.
-/// Throws InputError, with the names that exist, if this is none of them.
+/// Turns off augmentation, higher order, depth variance, data control and adaptive depth, and then turns on the one
+/// strategy. Its numbers, such as the extra dimensions, stay. For images the extra channels are recounted, to keep the
+/// size of the whole state. Throws InputError, with the names that exist, if this is none of them.
 Experiment withStrategy(Experiment experiment, std::string_view name);
 
 /// Plain, zero, input layer and second order: the four that the paper's table compares.

@@ -10,7 +10,10 @@ namespace odescope {
 /// Samples in a tile. The activations of a usual solve then fit in a core's second-level cache.
 inline constexpr int laneCount = 32;
 
-/// One number for each sample of a tile. A tile of states or activations is a run of such rows.
+/// A row: one number for each lane of a tile. A tile of states or activations is a run of such rows, so that
+/// `rows[entry][lane]` is one entry of one sample. For images, see PixelLayout.
+///
+/// A `Lanes*` argument points to the first row of a run. The caller allocates it, and its length is not checked.
 struct alignas(64) Lanes : std::array<float, laneCount> {};
 
 using Rows = std::vector<Lanes>;
@@ -24,7 +27,7 @@ inline Lanes allLanes(float value) {
     return lanes;
 }
 
-/// A run of rows as one run of numbers.
+/// Indexes a run of rows as one run of numbers: `place` is row · laneCount + lane.
 template <class Row>
 auto& numberAt(Row* rows, int place) {
     return rows[static_cast<unsigned>(place) / laneCount][static_cast<unsigned>(place) % laneCount];
@@ -38,7 +41,8 @@ inline void copyRows(Lanes* to, const Lanes* from, int count) {
     std::copy_n(from, count, to);
 }
 
-/// Scratch memory only grows, so a training step allocates nothing once it has met its largest case.
+/// Grows `rows` to at least `count`, and gives the first. Growing keeps the values, but ends earlier pointers. Scratch
+/// memory only grows, so a training step allocates nothing once it has met its largest case.
 inline Lanes* atLeast(Rows& rows, int count) {
     if (static_cast<int>(rows.size()) < count)
         rows.resize(count);

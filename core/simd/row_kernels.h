@@ -13,7 +13,8 @@ struct Term {
     const Lanes* rows;
 };
 
-/// out = base + scale · Σ weight · rows. A null `base` is zero; `out` may be any of the inputs.
+/// out = base + scale · Σ weight · rows. A null `base` is zero; `out` may be any of the inputs. Every run has `rows`
+/// rows, and `scale` has one factor for each lane.
 void combine(Lanes* out, const Lanes* base, const Lanes& scale, std::span<const Term> terms, int rows);
 
 /// out = scale · in

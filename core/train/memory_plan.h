@@ -16,10 +16,12 @@ struct MemoryPlan {
 /// Under batch control, the rows that take their steps together. Longer tables are solved as several batches.
 int pooledRows(const Experiment& experiment);
 
-/// For a solve of so many rows. Throws InputError, naming the settings, if it cannot fit.
+/// Plans a solve of `rows` samples, with a gradient if it `differentiates`. It works from estimates. Throws InputError,
+/// naming the settings to change, if the solve cannot fit.
 MemoryPlan planMemory(const Architecture& architecture, const Experiment& experiment, int rows, bool differentiates);
 
-/// The same refusal for a training step on a dataset of so many rows, before anything is begun.
+/// Throws the same InputError if scoring a dataset of so many rows, or a training step on it, would not fit. Call it
+/// before anything is begun. The experiment needs its task and sizes; see fittedTo().
 void requireRoomToTrain(const Experiment& experiment, int rows);
 
 } // namespace odescope

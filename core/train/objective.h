@@ -11,7 +11,8 @@ struct Report {
     std::optional<SolveStatus> failure;
 };
 
-/// Solves the request, and scores it. A loss that is not finite is a failure. `outcome` lasts until the next solve.
+/// Solves the request, and scores it. A loss that is not finite is a failure, so rows without their labels or targets
+/// give `NotFinite`. If `outcome` is given, it is pointed at the solver's outcome, which lasts until the next solve.
 Report solveAndScore(BatchSolver& solver, const Model& model, const Samples& samples, const Request& request,
                      const Outcome** outcome = nullptr);
 

@@ -9,7 +9,7 @@
 
 namespace odescope {
 
-/// One call of the batch solver, as all its tiles share it.
+/// One call of the batch solver, as all its tiles share it. Each tile writes only its own rows of the outcome.
 struct Batch {
     const Model& model;
     const Architecture& architecture;
@@ -24,16 +24,21 @@ struct Batch {
     bool usesAdjoint() const { return model.experiment.training.gradient == GradientMethod::Adjoint; }
     /// The segments, and one more piece for going on past them.
     int pieces() const { return model.experiment.model.segments() + (request.until ? 1 : 0); }
+    /// The row of `samples` that stands at this position of the request and of the outcome.
     int sampleAt(int position) const { return request.rows.empty() ? position : request.rows[position]; }
 };
 
-/// Takes one tile of samples through the model and back, in phases, so that a group of them can keep in step.
-/// It keeps its memory from tile to tile.
+/// Takes one tile of samples through the model and back, in phases, so that a group of them can keep in step. It keeps
+/// its memory from tile to tile.
+///
+/// The order is begin(), then openPiece() and a solve for each piece, then finishForward(). For a gradient,
+/// backpropagate() follows, or beginAdjoint() and the adjoint's pieces; then finishGradient() and flushGradient().
 class TileJob {
 public:
-    /// Once for each call of the batch solver.
+    /// Once for each call of the batch solver. The batch is borrowed until that call ends.
     void bind(const Batch& batch);
-    /// Loads a tile of the request, and forms its first state.
+    /// Loads the tile with this index in the request, and forms its first state. `gradient` has
+    /// Architecture::workingCount values and is added to; it is null if nothing is differentiated.
     void begin(int tile, float* gradient);
     void openPiece(int index);
     /// Writes outputs and losses, and prepares the cotangent of the last state.

@@ -5,42 +5,57 @@
 
 namespace odescope {
 
+/// The most images, or rows of a table, on each side of TrainingData::watched.
 inline constexpr int mostWatchedImages = 1000;
 inline constexpr int mostWatchedRows = 1'000'000;
 
-/// Encoded rows with their split.
+/// Encoded rows with their split. Trainers on several threads may share one, as a constant.
 struct TrainingData {
     Samples samples;
-    Split split;
+    Split split; ///< indices into `samples`, in the order of `places`
     /// For each row, its place along a curve through the inputs. Neighbours take like steps, and a tile waits for its
     /// slowest lane, so batches are solved in this order.
     std::vector<std::uint32_t> places;
     /// The rows that are scored while training goes on: the whole split, or an even sample of a very large one.
     Split watched;
 
+    /// Encodes the dataset with the model's scaling, and splits it by the model's seed and `data.test_fraction`. The
+    /// dataset must have the model's columns. Neither argument needs to outlive the call.
     TrainingData(const Model& model, const Dataset& dataset);
 };
 
-/// Why training stopped, and what to try.
+/// Tells the user why training stopped after `step`, and what to try.
 Message explainDivergence(SolveStatus failure, int step);
 
-/// Trains one model, a step at a time, on the caller's thread and the pool's.
+/// Trains one model, a step at a time, on the caller's thread and the pool's. One thread at a time may call it. It does
+/// not stop at `training.steps`; trainToEnd() is the whole loop.
+///
+/// A solve that diverges is reported in Report::failure. The trainer then goes back to the last good weights: those on
+/// which a batch was last solved. The optimizer goes back with them, so steps() may fall by one. A stop is reported as
+/// `Cancelled`, and changes nothing.
 class Trainer {
 public:
+    /// The pool must outlive the trainer, and `data` must not be null. Pass an earlier optimizer() to resume.
     Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer = {});
 
+    /// These two references show the present state, and change with each step. Copy them to keep one.
     const Model& model() const { return model_; }
     const OptimizerState& optimizer() const { return optimizer_; }
+    /// The reference lasts until setData().
     const TrainingData& data() const { return *data_; }
     int steps() const { return optimizer_.step; }
 
+    /// Trains on other rows from the next step on. They must have been encoded for this model.
     void setData(std::shared_ptr<const TrainingData> data);
-    /// The model's structure must stay as it is.
+    /// Takes other settings from the next step on, and keeps the split. The model's structure must stay as it is, which
+    /// is not checked here; see firstDifference().
     void setExperiment(const Experiment& experiment);
 
-    /// Scores the next batch and updates the weights. After a failure the weights are the last good ones.
+    /// Scores the next batch and then updates the weights. The batch follows from the seed and the step. Throws
+    /// InputError if there are no rows to train on, and as BatchSolver::solve() does.
     Report step(const std::stop_token& stop = {});
-    /// Scores the given rows. If the present weights fail on them, it goes back to the last good ones.
+    /// Scores the given rows of data(), such as `data().split.test`. Unlike in a Request, empty `rows` mean none, and
+    /// give an empty report. If the present weights fail on them, it goes back to the last good ones.
     Report evaluate(std::span<const int> rows, const std::stop_token& stop = {});
 
 private:

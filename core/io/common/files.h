@@ -12,13 +12,16 @@ namespace odescope {
 
 using Path = std::filesystem::path;
 
-/// The whole file. Throws InputError, naming the file, if it cannot be read or has more than `limit` bytes.
+/// The whole file. Throws InputError, naming the file, if it cannot be read or has more than `limit` bytes. Throws
+/// Cancelled if `progress` asks it to stop.
 std::string readBytes(const Path& path, std::int64_t limit, const Progress& progress = {});
 
-/// The file as UTF-8. It must be UTF-8, or carry a byte order mark.
+/// The file as UTF-8. It must be UTF-8, or carry a byte order mark. Otherwise it throws InputError, as it also does
+/// where readBytes() would.
 std::string readText(const Path& path, std::int64_t limit, const Progress& progress = {});
 
 /// Replaces the file at once or not at all; a pipe or a device is written to as it is. Throws JobError with the cause.
+/// The folder must exist. A name that is not UTF-8 throws InputError, and a stop throws Cancelled.
 void writeAtomically(const Path& path, std::string_view bytes, const Progress& progress = {});
 /// The same with the content of another file, of any size.
 void copyAtomically(const Path& from, const Path& to);
@@ -41,7 +44,7 @@ std::optional<FileStamp> stampOf(const Path& path);
 /// A name for a file that accompanies `path`, with another extension, and a number if that name is taken.
 Path unusedBeside(const Path& path, std::string_view extension);
 
-/// With its dot, in lower case.
+/// The extension with its dot, in lower case; empty if there is none.
 std::string extensionOf(const Path& path);
 
 /// For comparing names whatever their letter case, in any script.

@@ -5,6 +5,7 @@
 
 namespace odescope {
 
+/// A dataset as it was read, with what the user should know about it.
 struct Import {
     Dataset dataset;
     /// What was inferred or left out, in sentences for the user.

@@ -17,8 +17,11 @@ Json parseJson(std::string_view text);
 /// it.
 std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t most);
 
+/// All settings as nested objects, with defaults resolved. Empty texts and lists of names are left out, as are an unset
+/// generator and image size.
 Json toJson(const Experiment& experiment);
-/// Sets the keys that `json` has.
+/// Sets the keys that the object `json` has, nested or dotted. A new `data.file` clears `data.generator`, and the
+/// reverse. Throws InputError for an unknown key or a value that is not allowed; keys before it stay set.
 void applyJson(const Json& json, Experiment& experiment);
 
 /// Runs a reader. If it throws InputError or finds JSON of another shape, throws an InputError that begins with the

@@ -17,6 +17,8 @@ QString imagesFileFor(const QDir& folder, const QString& name);
 QStringList packedFilesIn(const QDir& folder);
 
 /// The files as one dataset, with those for testing last. Classes have names only if a CIFAR-10 folder lists them.
+/// `mostTrain` and `mostTest` limit each IDX file, and CIFAR-10 batches are read whole. Throws InputError if a file is
+/// damaged, needed labels are missing or the files are of several sets. A stop throws Cancelled.
 Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const Progress& progress,
                    int mostTrain = limits::rows, int mostTest = limits::rows);
 

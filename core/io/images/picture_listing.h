@@ -9,13 +9,14 @@ struct PictureListing {
     Path root;
     Names files; ///< relative to the root, as `leftOut` is
     Names classes;
-    std::vector<int> labels;
-    int testFiles = 0; ///< the last ones
+    std::vector<int> labels; ///< indices into `classes`, for the leading files that have a class
+    int testFiles = 0;       ///< the last ones
     Names leftOut;
 };
 
 /// A folder with one subfolder for each class, perhaps under a training and a test folder. A single file, or a folder
-/// without subfolders, has no labels. If answers are needed, a folder whose classes are in doubt is refused.
+/// without subfolders, has no labels. If answers are needed, a folder whose classes are in doubt is refused. That
+/// throws InputError, as does a folder that cannot be read. No picture is opened.
 PictureListing listPictures(const Path& path, Answers answers);
 
 /// Steps through folders that hold only one further folder without pictures, as unpacked archives do.

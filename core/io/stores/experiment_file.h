@@ -5,22 +5,29 @@
 
 namespace odescope {
 
-/// `base` with the keys that the JSON text sets.
+/// `base` with the keys that the JSON text sets. Keys may be nested or dotted, and comments are allowed. Throws
+/// InputError for bad JSON, an unknown key or a value that is not allowed. It does not judge how the settings go
+/// together; see requireMeaningful().
 Experiment parseExperiment(std::string_view text, Experiment base = {});
 
 /// JSON text with every default resolved.
 std::string experimentText(const Experiment& experiment);
 
-/// Applies one KEY=VALUE of `--set`. The value is JSON, or plain text where text is meant.
+/// Applies one KEY=VALUE of `--set`. The value is JSON, or plain text where text is meant. A list of widths needs no
+/// brackets, as in `model.field.hidden=64,64`. Throws InputError as parseExperiment() does, and if there is no `=`.
 void applyAssignment(Experiment& experiment, std::string_view assignment);
 
-/// In memory `data.file` is a path that can be opened; in a file it is relative to that file's folder.
+/// Reads a JSON experiment. In memory `data.file` is a path that can be opened; in a file it is relative to that file's
+/// folder. Reading and writing convert between the two. Throws InputError, naming the file.
 Experiment readExperiment(const Path& path);
+/// Replaces the file at once or not at all. Throws JobError if it cannot be written.
 void writeExperiment(const Path& path, const Experiment& experiment);
+/// Makes `data.file`, as the file at `path` states it, a path that can be opened.
 Experiment loadedFrom(const Path& path, Experiment experiment);
+/// The reverse: makes `data.file` relative to the folder of `path`.
 Experiment storedAt(const Path& path, Experiment experiment);
 
-/// The built-in experiments.
+/// The names of the built-in experiments, sorted.
 Names presetNames();
 std::optional<Experiment> findPreset(std::string_view name);
 

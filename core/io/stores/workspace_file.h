@@ -36,9 +36,12 @@ struct Workspace {
     std::optional<FileOrigin> origin;
 };
 
-/// Throws InputError, naming the file and the cause, or Cancelled.
+/// Reads an .odescope file. It holds the rows of its datasets, so their own files need not exist. Throws InputError,
+/// naming the file and the cause, or Cancelled.
 Workspace readWorkspace(const Path& path, const Progress& progress = {});
-/// Throws JobError or Cancelled, and then leaves an earlier file whole.
+/// Writes all runs with their histories and data. Every run needs a snapshot, and `views` must be JSON. To be read
+/// back, the selected run must be active, and at most `mostActive` may be. Throws JobError, also past
+/// limits::workspaceBytes, or Cancelled, and then leaves an earlier file whole.
 void writeWorkspace(const Path& path, const Workspace& workspace, const Progress& progress = {});
 
 } // namespace odescope

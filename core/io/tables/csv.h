@@ -14,14 +14,16 @@ namespace odescope {
 class CsvRows {
 public:
     CsvRows() = default;
-    /// A space as the separator means any run of blanks. `complete` is false for the first part of a file.
+    /// A space as the separator means any run of blanks. `complete` is false for the first part of a file. The text is
+    /// copied. Throws InputError past the limits on rows and columns and for a quotation mark that is never closed. A
+    /// stop throws Cancelled.
     CsvRows(std::string_view text, char separator, bool complete = true, const Progress& progress = {});
 
     int size() const { return static_cast<int>(lines_.size()); }
     int width(int row) const { return static_cast<int>(firstCells_[row + 1] - firstCells_[row]); }
     /// The line of the file on which the row starts, from 1.
     int line(int row) const { return lines_[row]; }
-    /// Empty past the end of the row.
+    /// Empty past the end of the row. The view points into this object.
     std::string_view cell(int row, int column) const {
         if (column >= width(row))
             return {};
@@ -44,6 +46,7 @@ private:
 /// Builds CSV that reads the same in every locale, and whose text a spreadsheet will not run as a formula.
 class CsvWriter {
 public:
+    /// Adds a cell, quoted where needed. One that starts like a formula gets an apostrophe, which CsvRows removes.
     CsvWriter& text(std::string_view cell);
     CsvWriter& texts(std::span<const std::string> cells);
     /// The shortest form that reads back exactly; NaN is an empty cell.

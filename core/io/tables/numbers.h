@@ -8,7 +8,7 @@ namespace odescope {
 /// The decimal mark. The other one, a space or an apostrophe may group the thousands.
 enum class DecimalMark { Point, Comma };
 
-/// A finite number as people type it, whatever the locale.
+/// A finite number as people type it, whatever the locale. None unless the whole text is one.
 std::optional<double> parseNumber(std::string_view text, DecimalMark mark);
 
 /// With either mark; where both fit, the point.

@@ -6,27 +6,35 @@
 
 namespace odescope {
 
-/// A table as people save it: any usual separator and decimal mark, with or without a title and a header.
-/// Its errors name the line and the column.
+/// A table as people save it: any usual separator and decimal mark, with or without a title and a header. Its errors
+/// name the line and the column. Rows and columns count from 0, without the title and the header. It does not change
+/// once it is made, so threads may share it.
 class Table {
 public:
+    /// Copies the UTF-8 text. Throws InputError if it has no rows, is malformed or is past the limits. A stop throws
+    /// Cancelled. Cells are not read as numbers until numbers() is called.
     explicit Table(std::string_view text, const Progress& progress = {});
+    /// The same from a file, with its name in any InputError.
     static Table read(const Path& path, const Progress& progress = {});
 
     int rows() const { return layout_.endRow - layout_.firstRow; }
     int columns() const { return static_cast<int>(layout_.names.size()); }
     bool hasHeader() const { return layout_.hasHeader; }
     const Names& names() const { return layout_.names; }
+    /// What was inferred about the layout, in sentences for the user.
     const Messages& notes() const { return layout_.notes; }
+    /// Trimmed and unquoted, and empty where a row is short. The view points into the table.
     std::string_view cell(int row, int column) const { return cells_.cell(layout_.firstRow + row, column); }
-    /// Such as: line 7, column "age"
+    /// Where a cell stands in the file, for a message. For example: line 7, column "age".
     Message locate(int row, int column) const;
 
-    /// The exact name, or else the only one that matches in another letter case.
+    /// The column with the exact name, or else the only one that matches in another letter case.
     std::optional<int> find(std::string_view name) const;
-    /// Whether most of the column's cells, or nearly all its different values, are numbers.
+    /// Whether most of the column's cells, or nearly all its different values, are numbers. It looks at an even sample
+    /// of the rows.
     bool isNumeric(int column) const;
-    /// Throws InputError at a missing cell, at text, and where the decimal mark cannot be told.
+    /// One value for each row. Throws InputError at a missing cell, at text, at a magnitude above 1e100, and where the
+    /// decimal mark cannot be told.
     std::vector<double> numbers(int column) const;
 
 private:

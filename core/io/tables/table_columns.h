@@ -19,18 +19,20 @@ std::optional<Categories> categoriesOf(const Table& table, int column, int most,
 /// For each row, the index of its value among `known`. Throws InputError at a value that is not.
 std::vector<int> indicesAmong(const Table& table, int column, const Names& known);
 
-/// The name of the input that is 1 where a column of words has this value, and 0 elsewhere.
+/// The name of the input that is 1 where a column of words has this value, and 0 elsewhere. It is `column=value`.
 std::string indicatorName(std::string_view column, std::string_view value);
 
 /// The named numeric columns and indicators, side by side. Throws InputError if one is not in the table.
 Grid<double> gatherColumns(const Table& table, const Names& names, const Progress& progress = {});
+/// The same for numeric columns by index. Both throw where Table::numbers() does.
 Grid<double> gatherColumns(const Table& table, std::span<const int> columns, const Progress& progress = {});
 
 /// Throws InputError with the nearest name if there is no such column.
 int requireColumn(const Table& table, std::string_view name);
+/// requireColumn() for each name.
 std::vector<int> columnsNamed(const Table& table, const Names& names);
 
-/// The dataset as CSV that reads back the same.
+/// The dataset as CSV that reads back the same. Throws InputError for images.
 std::string datasetCsv(const Dataset& dataset, const Progress& progress = {});
 
 } // namespace odescope

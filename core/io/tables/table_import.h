@@ -9,7 +9,7 @@
 namespace odescope {
 
 /// Makes datasets of one table. It remembers what it has found out about each column, so trying other roles for them
-/// does not go through the rows again. Both calls throw InputError, or Cancelled.
+/// does not go through the rows again. Both calls throw InputError, or Cancelled. One thread at a time may use it.
 class TableImporter {
 public:
     /// The table must outlive the importer.
@@ -18,7 +18,8 @@ public:
     /// The names and notes of the dataset, without its rows. The target, the inputs and the task are those of the
     /// experiment, or else inferred.
     Import plan(const Experiment& experiment, const Progress& progress = {});
-    /// The same with the rows, whose cells are only now checked.
+    /// The same with the rows, whose cells are only now checked. Values stay in the user's units. A column of words
+    /// becomes one input of 0 or 1 for each word, or is left out with a note.
     Import read(const Experiment& experiment, const Progress& progress = {});
 
 private:

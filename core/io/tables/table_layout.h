@@ -10,8 +10,8 @@ inline constexpr int sampleRows = 200;
 
 /// Which lines of a table are its rows, and what the columns are called.
 struct TableLayout {
-    int firstRow = 0;
-    int endRow = 0;
+    int firstRow = 0; ///< an index into the CsvRows
+    int endRow = 0;   ///< one past the last row
     bool hasHeader = false;
     /// Empty for a column that the header leaves unnamed; column1… if there is no header.
     Names names;
@@ -19,7 +19,8 @@ struct TableLayout {
     Messages notes;
 };
 
-/// The right separator gives rows of one width, full of numbers.
+/// Tab, semicolon, bar, comma or space: the one that best gives rows of one width, full of numbers, at the start of the
+/// text. It is tab if none gives more than one column.
 char chooseSeparator(std::string_view text);
 
 /// `cells` are those of `text`. Throws InputError where the header and the rows do not fit together.
