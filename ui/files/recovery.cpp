@@ -69,7 +69,8 @@ void Recovery::keep(Copy& copy, const Work& work) {
     if (!work.differsFromSaved(now)) {
         if (copy.of == &work) {
             QFile::remove(copy.path);
-            copy.version.reset();
+            copy.of = nullptr;
+            report({});
         }
         return;
     }
