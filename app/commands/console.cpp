@@ -50,7 +50,8 @@ void printFigures(std::initializer_list<std::pair<std::string_view, double>> fig
 }
 
 void printNote(const Message& note) {
-    printQuietly(inWords(note) + '\n');
+    if (!note.empty())
+        printQuietly(inWords(note) + '\n');
 }
 
 void printNotes(const Messages& notes) {

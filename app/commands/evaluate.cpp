@@ -4,8 +4,10 @@
 #include "core/base/thread_pool.h"
 #include "core/io/source.h"
 #include "core/io/stores/model_file.h"
-#include "core/train/batch_solver.h"
-#include "core/train/score.h"
+#include "core/train/objective.h"
+
+#include <cmath>
+#include <numeric>
 
 namespace odescope::commands {
 
@@ -30,8 +32,22 @@ int evaluate(const ModelAndData& options, const Common& common) {
     if (!options.gradient.empty())
         writeGradient(options.gradient, model, outcome.gradient);
     const Score score = scoreOf(model, samples, outcome);
-    printFigures({{"loss", score.loss},
+    std::vector<int> rows(samples.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    // The model's training rows may be gone, so the constant guess is the best one for these.
+    const Baseline baseline = taskOf(model.experiment).baseline(samples, model.encoding, rows, rows);
+    printNote(verdictAgainst(baseline, score));
+    if (const std::optional<double> trusted = trustedLoss(solver, model, samples, {.keep = Keep::Scores});
+        trusted &&
+        !(std::abs(*trusted - score.loss) <= taskOf(model.experiment).lossTolerance(score.loss, model.encoding)))
+        printNote(
+            Message("This loss is that of the model's coarse solver. Under an accurate solve it is {:.4g}.", *trusted));
+    printFigures({{"loss", score.loss + score.penalty},
+                  {"task_loss", score.loss},
                   {"accuracy", score.accuracy},
+                  {"balanced_accuracy", score.balancedAccuracy},
+                  {"baseline_loss", baseline.loss},
+                  {"baseline_accuracy", baseline.accuracy},
                   {"nfe", score.nfe},
                   {"backward_nfe", score.backwardNfe},
                   {"parameters", count(model.weights)}});

@@ -31,7 +31,10 @@ void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int ro
     if (taskOf(model.experiment).predictsClass()) {
         const int best = mostLikely(outputs);
         csv.text(outcome.status[row] == SolveStatus::Done ? model.encoding.names.classes[best] : "");
-        csv.number(static_cast<float>(probabilityOf(outputs, best)));
+        const double likeliest = probabilityOf(outputs, best);
+        csv.number(static_cast<float>(likeliest));
+        for (const float logit : outputs)
+            csv.number(static_cast<float>(likeliest * std::exp(logit - outputs[best])));
     }
 }
 
@@ -63,8 +66,11 @@ int predict(const ModelAndData& options, const Common& common) {
 
     CsvWriter header;
     header.texts(defaultNames(0, taskOf(experiment).reportedValues(experiment.model), 0).targets).text("nfe");
-    if (taskOf(experiment).predictsClass())
+    if (taskOf(experiment).predictsClass()) {
         header.text("label").text("probability");
+        for (int c = 0; c < experiment.model.outputs; ++c)
+            header.text(fmt::format("p{}", c));
+    }
     if (!data.files.empty())
         header.text("file");
     header.endRow();

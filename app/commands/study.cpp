@@ -18,6 +18,7 @@ int study(const StudyOptions& options, const Common& common) {
                    options.sweep,
                    options.seeds,
                    options.matchParameters};
+    printNote(taskOf(plan.base).cautionAbout(data.dataset));
     if (!plan.base.data.file.empty() || data.dataset.images)
         plan.dataset = data.dataset;
     if (plan.strategies.empty() && plan.sweep.empty())
@@ -41,6 +42,7 @@ int study(const StudyOptions& options, const Common& common) {
                        options.out);
     const OffscreenApplication application;
     writeStudyReport(options.out, *results);
+    printNotes(studyCautions(*results));
     printResult(studyMarkdown(*results));
     return 0;
 }

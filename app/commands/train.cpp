@@ -9,6 +9,8 @@
 
 #include <QTemporaryDir>
 
+#include <cmath>
+
 namespace odescope::commands {
 namespace {
 
@@ -130,6 +132,7 @@ int train(const TrainOptions& options, const Common& common) {
 
     const Interruption interruption;
     printNotes(data.notes);
+    printNote(taskOf(model.experiment).cautionAbout(data.dataset));
     if (past.optimizer.step > 0)
         printNote(Message("Going on from step {} of {}.", past.optimizer.step, model.experiment.training.steps));
     const TrainingResult result =
@@ -140,11 +143,17 @@ int train(const TrainOptions& options, const Common& common) {
                                folder.keepCheckpoint(latest, soFar);
                            }});
     folder.save(result);
+    const bool tested = !std::isnan(result.test.nfe);
+    if (result.steps > 0 && !result.failure)
+        printNote(verdictAgainst(result.baseline, result.test));
     printFigures({{"steps", result.steps},
                   {"train_seconds", result.seconds},
                   {"loss", result.loss},
                   {"test_loss", result.test.loss},
                   {"test_accuracy", result.test.accuracy},
+                  {"balanced_accuracy", result.test.balancedAccuracy},
+                  {"baseline_loss", tested ? result.baseline.loss : noValue},
+                  {"baseline_accuracy", tested ? result.baseline.accuracy : noValue},
                   {"nfe", result.nfe},
                   {"backward_nfe", result.metrics.empty() ? noValue : result.metrics.back().batch.backwardNfe},
                   {"parameters", count(result.model.weights)}});

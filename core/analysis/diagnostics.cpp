@@ -129,14 +129,12 @@ Polyline readoutByDepth(ModelAnalysis& analysis) {
         const Matrix guess = features(split.test, Eigen::all) * fitReadout(features(split.train, Eigen::all),
                                                                            answers(split.train, Eigen::all), ridge,
                                                                            classes, analysis.progress());
-        double right = 0;
-        for (int row = 0; row < guess.rows(); ++row) {
-            Eigen::Index best = 0;
-            guess.row(row).maxCoeff(&best);
-            right += truth(row, best);
-        }
+        std::vector<int> guesses(guess.rows());
+        for (int row = 0; row < guess.rows(); ++row)
+            guess.row(row).maxCoeff(&guesses[row]);
+        const auto labelAt = [&](int row) { return paths.samples.labels[split.test[row]]; };
         const double variance = (truth.rowwise() - truth.colwise().mean()).squaredNorm();
-        scores.push_back({s, classes ? right / static_cast<double>(guess.rows())
+        scores.push_back({s, classes ? balancedAccuracyOf(guesses, labelAt, analysis.settings().outputs)
                                      : std::max(0.0, 1 - (guess - truth).squaredNorm() / std::max(variance, 1e-12))});
     }
     return scores;

@@ -25,9 +25,9 @@ struct FlowCheck {
 /// if the analysis is stopped.
 FlowCheck checkFlow(ModelAnalysis& analysis);
 
-/// How well a linear readout, fitted afresh at each depth, does on rows that it was not fitted on: accuracy, or for
-/// regression the share of variance explained. Points are (s, score); there are none without labels or targets. Nor are
-/// there any with fewer than eight paths. Throws Cancelled if the analysis is stopped.
+/// How well a linear readout, fitted afresh at each depth, does on rows that it was not fitted on: balanced accuracy,
+/// or for regression the share of variance explained. Points are (s, score); there are none without labels or targets.
+/// Nor are there any with fewer than eight paths. Throws Cancelled if the analysis is stopped.
 Polyline readoutByDepth(ModelAnalysis& analysis);
 
 /// Where two of the given paths swap their order along the axis, as (s, coordinate). `rows` index the paths. A swap

@@ -28,6 +28,8 @@ enum class OutputKind { Linear, Identity };
 enum class GradientMethod { Backprop, Adjoint };
 enum class OptimizerKind { Adam, AdamW, Sgd };
 enum class Schedule { Constant, Cosine };
+enum class ClassWeights { None, Balanced };
+enum class RegressionLoss { Squared, Huber, Absolute };
 /// The built-in datasets. All are generated from the seed, except Fashion-MNIST, which is read from disk.
 enum class Generator {
     None,
@@ -144,6 +146,9 @@ struct TrainingSettings {
     double clip = 1;    ///< the largest Euclidean norm of a gradient; 0 is off
     double kinetic = 0; ///< the weight of ∫ |f|² ds in the loss
     GradientMethod gradient = GradientMethod::Backprop;
+    /// These two shape only what training descends. Every reported loss is the plain one.
+    ClassWeights classWeights = ClassWeights::None;
+    RegressionLoss loss = RegressionLoss::Squared;
     bool operator==(const TrainingSettings&) const = default;
 };
 

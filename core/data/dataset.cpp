@@ -49,6 +49,13 @@ std::vector<int> evenSample(std::span<const int> rows, int most) {
     return sample;
 }
 
+std::vector<int> countClasses(std::span<const int> labels, std::span<const int> rows, int classes) {
+    std::vector<int> counts(classes);
+    for (const int row : rows)
+        ++counts[labels[row]];
+    return counts;
+}
+
 Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress) {
     Split split;
     if (dataset.testRows > 0) {

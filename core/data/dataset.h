@@ -72,4 +72,7 @@ struct Split {
 /// row of each class always trains. Throws Cancelled if `progress` asks it to stop.
 Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress = {});
 
+/// How many of the given rows have each of the labels from 0 to `classes` − 1.
+std::vector<int> countClasses(std::span<const int> labels, std::span<const int> rows, int classes);
+
 } // namespace odescope

@@ -34,6 +34,8 @@ struct Samples {
     std::vector<int> labels;
     /// In place of `inputs`. They stay bytes, and are scaled as they are solved.
     std::shared_ptr<const Images> images;
+    /// For each class, the factor that makes it count as much as the others. Empty unless the samples are for training.
+    std::vector<double> balance;
 
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
 };

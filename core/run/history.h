@@ -22,6 +22,7 @@ struct Snapshot {
     double seconds = 0; ///< spent in training steps so far
     Score batch;        ///< of the last batch
     Score test;         ///< as last measured; on the training rows if none are held out
+    Baseline baseline;  ///< on the same rows. Files do not keep it.
 
     int step() const { return optimizer.step; }
     /// An estimate of its memory, without the dataset.

@@ -233,8 +233,9 @@ private:
     }
 
     void publish(bool keep) {
-        auto snapshot = std::make_shared<const Snapshot>(
-            Snapshot{trainer().model(), trainer().optimizer(), dataset_, loop_->seconds(), batch_, test_});
+        auto snapshot =
+            std::make_shared<const Snapshot>(Snapshot{trainer().model(), trainer().optimizer(), dataset_,
+                                                      loop_->seconds(), batch_, test_, trainer().data().baseline});
         lastPublished_ = Clock::now();
         const std::lock_guard lock(shared_->mutex);
         if (keep)

@@ -70,6 +70,7 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
         scoreFinalWeights(trainer, testRows, quick ? std::stop_token() : options.stop, result);
 
     result.model = trainer.model();
+    result.baseline = data.baseline;
     result.steps = trainer.steps();
     result.seconds = loop.seconds();
     result.metrics = std::move(metrics);

@@ -84,6 +84,10 @@ public:
         settings.back().effect = Effect::NewRun;
         return *this;
     }
+    Builder& quietly() {
+        settings.back().quiet = true;
+        return *this;
+    }
     /// For a member whose default depends on other settings.
     Builder& resolvedBy(SettingValue (*get)(const Experiment&)) {
         settings.back().get = get;
@@ -286,6 +290,21 @@ void addTrainingSettings(Builder& b) {
     b.add("training.kinetic", Message("Kinetic penalty"), MEMBER(training.kinetic),
           Message("The weight of the integral of the squared field in the loss. It favours straight, cheap paths."))
         .range(0, 1e6);
+    b.add("training.class_weights", Message("Class weights"), MEMBER(training.classWeights),
+          Message("How much each class counts in training. Reported losses are not weighted."),
+          {{"none", Message("None"), Message("Every row counts the same.")},
+           {"balanced", Message("Balanced"), Message("Every class counts the same, however few rows it has.")}})
+        .when({Message("classification"), [](const auto& e) { return taskOf(e).predictsClass(); }})
+        .quietly();
+    b.add("training.loss", Message("Loss"), MEMBER(training.loss),
+          Message("What training makes small. Reported losses are always the squared error."),
+          {{"squared", Message("Squared"), Message("The fit is the mean of the targets.")},
+           {"huber", Message("Huber"),
+            Message("Squared up to an error of 1 in the model's units, and linear beyond, so that wild targets count "
+                    "less.")},
+           {"absolute", Message("Absolute"), Message("The fit is the median of the targets.")}})
+        .when({Message("regression"), [](const auto& e) { return taskOf(e).predictsNumbers(); }})
+        .quietly();
     b.add("training.gradient", Message("Gradient"), MEMBER(training.gradient),
           Message("How the solve is differentiated."),
           {{"backprop", Message("Backprop"), Message("Exact for the steps taken; memory grows with their number.")},
@@ -360,6 +379,7 @@ std::vector<Choice> taskChoices() {
     std::vector<Task> tasks = allTasks();
     tasks.insert(tasks.begin(), Experiment().task);
     std::vector<Choice> choices;
+    choices.reserve(tasks.size());
     for (const Task task : tasks)
         choices.push_back({logicOf(task).name, logicOf(task).label, logicOf(task).help});
     return choices;

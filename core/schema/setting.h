@@ -48,6 +48,9 @@ struct Setting {
     std::vector<Choice> choices;
     Effect effect = Effect::NewModel;
     Condition applies;
+    /// Experiments name it only where it differs from its default. A study finds its runs by their text, which a new
+    /// key must therefore leave as it was.
+    bool quiet = false;
     /// Reads the value, with a default that depends on other settings resolved.
     std::function<SettingValue(const Experiment&)> get;
     /// Writes the value without any check. Prefer set().

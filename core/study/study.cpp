@@ -2,6 +2,8 @@
 
 #include "core/base/thread_pool.h"
 
+#include "core/analysis/analysis_cache.h"
+#include "core/analysis/diagnostics.h"
 #include "core/io/common/json.h"
 #include "core/io/source.h"
 #include "core/io/stores/experiment_file.h"
@@ -10,6 +12,7 @@
 #include "core/io/stores/training_files.h"
 #include "core/io/tables/table_columns.h"
 #include "core/model/architecture.h"
+#include "core/schema/setting.h"
 #include "core/train/memory_plan.h"
 
 #include <QCryptographicHash>
@@ -56,49 +59,105 @@ Path folderOf(const Path& study, const Experiment& experiment, const Dataset& da
     return study / "runs" / hash.result().toHex().left(16).toStdString();
 }
 
-/// The summary is written last, so it marks a run that is whole.
+/// The summary is written last, so it marks a run that is whole. Null if there is none.
+Json summaryIn(const Path& folder) {
+    const Path file = folder / "summary.json";
+    return stampOf(file) ? reading(file.string(), [&] { return parseJson(readText(file, 1 << 20)); }) : Json();
+}
+
+Metrics curvesIn(const Path& folder, const Json& summary) {
+    return summary.at("steps") == 0 ? Metrics{} : readMetrics(folder / metricsFileName);
+}
+
 StudyRun readRun(const Path& folder) {
     return reading((folder / "summary.json").string(), [&] {
-        const Json summary = parseJson(readText(folder / "summary.json", 1 << 20));
+        const Json summary = summaryIn(folder);
         const auto number = [&](const char* key) {
             return summary.at(key).is_null() ? noValue : summary.at(key).get<double>();
         };
-        return StudyRun{summary.at("steps") == 0 ? Metrics{} : readMetrics(folder / metricsFileName),
-                        {number("loss"), number("accuracy"), number("nfe")},
+        return StudyRun{curvesIn(folder, summary),
+                        {number("loss"), number("accuracy"), number("nfe"), noValue, number("balanced_accuracy")},
                         number("train_seconds"),
-                        summary.at("diverged")};
+                        summary.at("diverged"),
+                        {number("baseline_loss"), number("baseline_accuracy"), number("loss_to_beat"),
+                         number("balanced_accuracy_to_beat")},
+                        summary.at("real_flow")};
     });
 }
 
-void writeRun(const Path& folder, const std::string& name, const TrainingResult& result) {
-    const Score& score = std::isnan(result.test.loss) ? result.train : result.test;
+void writeRun(const Path& folder, const std::string& name, const TrainingResult& result, bool realFlow) {
+    const Score& score = std::isnan(result.test.nfe) ? result.train : result.test;
     writeResult(folder, result);
-    const Json summary{{"variant", name},       {"seed", result.model.experiment.seed},
-                       {"steps", result.steps}, {"train_seconds", result.seconds},
-                       {"loss", score.loss},    {"accuracy", score.accuracy},
-                       {"nfe", score.nfe},      {"diverged", result.failure.has_value()}};
+    const Json summary{{"variant", name},
+                       {"seed", result.model.experiment.seed},
+                       {"steps", result.steps},
+                       {"train_seconds", result.seconds},
+                       {"loss", score.loss},
+                       {"accuracy", score.accuracy},
+                       {"balanced_accuracy", score.balancedAccuracy},
+                       {"nfe", score.nfe},
+                       {"baseline_loss", result.baseline.loss},
+                       {"baseline_accuracy", result.baseline.accuracy},
+                       {"loss_to_beat", result.baseline.lossToBeat},
+                       {"balanced_accuracy_to_beat", result.baseline.balancedAccuracyToBeat},
+                       {"real_flow", realFlow},
+                       {"diverged", result.failure.has_value()}};
     writeAtomically(folder / "summary.json", summary.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-/// Goes on from the folder's checkpoint if there is one, and leaves one if it is stopped. False if it was.
-bool trainRun(const Path& folder, const std::string& name, Model model, const Dataset& dataset,
-              TrainingOptions options) {
+bool isRealFlow(const Model& model, const std::shared_ptr<const Dataset>& dataset, ThreadPool& pool) {
+    BatchSolver solver(pool);
+    ModelAnalysis analysis(AnalysisCache().resultsFor(std::make_shared<Model>(model), dataset), solver, {});
+    return !checkFlow(analysis).dependsOnSolver;
+}
+
+/// Does what is missing of the run in the folder. If it is stopped, it leaves a checkpoint and throws Cancelled.
+void completeRun(const Path& folder, const std::string& name, const Experiment& experiment,
+                 const std::shared_ptr<const Dataset>& dataset, TrainingOptions options) {
+    const Json summary = summaryIn(folder);
+    if (summary.contains("real_flow"))
+        return;
+    Model model = createModel(experiment, *dataset);
     const Path checkpoint = folder / checkpointFileName;
     if (const std::optional<TrainingPast> past = readCheckpoint(checkpoint, model)) {
         model.weights = readModel(checkpoint).weights;
         options.past = *past;
+    } else if (summary.is_object() && !summary.value("diverged", true)) {
+        // A run whose summary lacks some figures is only scored again.
+        model.weights = readModel(folder / modelFileName).weights;
+        options.past = {{experiment.training.steps}, curvesIn(folder, summary)};
     }
     options.onCheckpoint = [&](const Model& latest, const TrainingPast& past) {
         writeCheckpoint(checkpoint, latest, past);
     };
+
     ThreadPool alone(1);
-    const TrainingResult result = trainToEnd(model, dataset, alone, std::move(options));
+    const TrainingResult result = trainToEnd(model, *dataset, alone, std::move(options));
     if (result.failure == SolveStatus::Cancelled)
-        return false;
-    writeRun(folder, name, result);
+        throw Cancelled();
+    // A run that has trained to its end is not given up for the moment that this takes.
+    writeRun(folder, name, result, isRealFlow(result.model, dataset, alone));
     std::error_code ignored;
     std::filesystem::remove(checkpoint, ignored);
-    return true;
+}
+
+/// Leaves one variant of each strategy to which the swept setting does not apply, since all its values train the same.
+void dropIdleValues(StudyResults& variants, const StudyPlan& plan) {
+    const Setting& swept = settingFor(plan.sweep.substr(0, plan.sweep.find('=')));
+    const auto idle = [&](const StudyVariant& variant) { return !swept.applies.holds(variant.experiment); };
+    if (std::ranges::all_of(variants, idle))
+        throw InputError("A sweep of {} would give the same row again and again, since that setting does not apply "
+                         "here. It applies to: {}.",
+                         swept.key, swept.applies.text);
+    const size_t values = sweepAssignments(plan.sweep).size();
+    StudyResults kept;
+    for (size_t i = 0; i < variants.size(); ++i) {
+        if (idle(variants[i]))
+            variants[i].name = plan.strategies[i / values];
+        if (!idle(variants[i]) || i % values == 0)
+            kept.push_back(variants[i]);
+    }
+    variants = std::move(kept);
 }
 
 } // namespace
@@ -144,6 +203,9 @@ StudyResults variantsOf(const StudyPlan& plan) {
                     {name.empty() ? "base" : name, experiment, Architecture(experiment).parameterCount, {}});
             });
         }
+    // A whole group of settings, swept as JSON objects, has no one condition.
+    if (std::ranges::count(schema(), plan.sweep.substr(0, plan.sweep.find('=')), &Setting::key) > 0)
+        dropIdleValues(variants, plan);
     if (plan.seeds < 1 || std::int64_t{plan.seeds} * count(variants) > mostRuns)
         throw InputError("A study has from 1 to {} runs, and not {} × {} (variants × seeds).", mostRuns,
                          variants.size(), plan.seeds);
@@ -173,15 +235,13 @@ std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, 
         StudyVariant& variant = variants[index % count(variants)];
         Experiment experiment = variant.experiment;
         experiment.seed += index / count(variants);
-        const Dataset dataset = dataFor(plan, experiment);
-        const Path home = folderOf(folder, experiment, dataset);
+        const auto dataset = std::make_shared<const Dataset>(dataFor(plan, experiment));
+        const Path home = folderOf(folder, experiment, *dataset);
         const auto onStep = [&](const MetricsRow& row) {
             if (row.step % 10 == 0)
                 report(index, static_cast<double>(row.step) / experiment.training.steps, false);
         };
-        if (!stampOf(home / "summary.json") && !trainRun(home, variant.name, createModel(experiment, dataset), dataset,
-                                                         {.stop = halt.get_token(), .onStep = onStep}))
-            return;
+        completeRun(home, variant.name, experiment, dataset, {.stop = halt.get_token(), .onStep = onStep});
         variant.runs[index / count(variants)] = readRun(home);
         report(index, 1, true);
     };
@@ -189,6 +249,8 @@ std::optional<StudyResults> runStudy(const StudyPlan& plan, const Path& folder, 
         try {
             if (!halt.stop_requested())
                 complete(index);
+        } catch (const Cancelled&) {
+            return;
         } catch (const std::exception&) {
             // What could not be written once would not be written again, so no more is trained for nothing.
             halt.request_stop();

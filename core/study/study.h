@@ -26,6 +26,8 @@ struct StudyRun {
     Score test;            ///< on the training rows if none are held out
     double seconds = 0;    ///< in training steps, without tests
     bool diverged = false; ///< it ended in a failure, and has the scores of its last good weights
+    Baseline baseline;     ///< on the same rows
+    bool realFlow = true;  ///< its fit holds under an exact solve; see checkFlow()
 };
 
 /// One strategy with one value of the sweep.

@@ -2,7 +2,6 @@
 
 #include "core/io/common/words.h"
 #include "core/io/tables/csv.h"
-#include "core/tasks/task.h"
 
 #include <fmt/format.h>
 
@@ -12,15 +11,41 @@
 namespace odescope {
 namespace {
 
-/// Accuracy, loss, NFE and seconds.
-std::array<Spread, 4> figuresOf(const StudyVariant& variant) {
-    std::array<std::vector<double>, 4> values;
-    for (const StudyRun& run : variant.runs) {
-        const std::array figures{run.test.accuracy, run.test.loss, run.test.nfe, run.seconds};
-        for (size_t i = 0; i < figures.size(); ++i)
-            values[i].push_back(figures[i]);
+/// A column of the table: one figure of each run, as its mean and spread over the seeds.
+struct Column {
+    std::string_view name; ///< in the CSV
+    Message heading;
+    double (*of)(const StudyRun&);
+    double factor;
+    std::string_view meanForm;
+    std::string_view deviationForm;
+
+    Spread spreadIn(const StudyVariant& variant) const {
+        std::vector<double> values;
+        std::ranges::transform(variant.runs, std::back_inserter(values), of);
+        return spreadOf(values);
     }
-    return {spreadOf(values[0]), spreadOf(values[1]), spreadOf(values[2]), spreadOf(values[3])};
+};
+
+constexpr size_t leadingFigures = 4;
+
+/// In the order of the CSV, where those after the leading ones stand behind the counts.
+std::array<Column, 7> figures() {
+    return {{{"accuracy", Message("Accuracy, %"), [](const StudyRun& run) { return run.test.accuracy; }, 100, "{:.1f}",
+              "{:.1f}"},
+             {"loss", Message("Loss"), [](const StudyRun& run) { return run.test.loss; }, 1, "{:.3g}", "{:.2g}"},
+             {"nfe", Message("NFE"), [](const StudyRun& run) { return run.test.nfe; }, 1, "{:.1f}", "{:.1f}"},
+             {"seconds", Message("Time, s"), [](const StudyRun& run) { return run.seconds; }, 1, "{:.2f}", "{:.2f}"},
+             {"balanced_accuracy", Message("Balanced, %"),
+              [](const StudyRun& run) { return run.test.balancedAccuracy; }, 100, "{:.1f}", "{:.1f}"},
+             {"baseline_accuracy", Message("Constant guess, %"),
+              [](const StudyRun& run) { return run.baseline.accuracy; }, 100, "{:.1f}", "{:.1f}"},
+             {"baseline_loss", Message("Constant guess"), [](const StudyRun& run) { return run.baseline.loss; }, 1,
+              "{:.3g}", "{:.2g}"}}};
+}
+
+int realFlowsIn(const StudyVariant& variant) {
+    return static_cast<int>(std::ranges::count(variant.runs, true, &StudyRun::realFlow));
 }
 
 int divergedIn(const StudyVariant& variant) {
@@ -65,37 +90,81 @@ Spread spreadOf(const std::vector<double>& values) {
 }
 
 std::vector<Names> studyTable(const StudyResults& results) {
-    std::vector<Names> rows(1);
-    for (const Message& heading : {Message("Variant"), Message("Accuracy, %"), Message("Loss"), Message("NFE"),
-                                   Message("Parameters"), Message("Time, s"), Message("Seeds")})
+    std::vector<Names> rows(1 + results.size());
+    const auto addColumn = [&](const Message& heading, const auto& cellOf) {
         rows[0].push_back(inWords(heading));
-    for (const StudyVariant& variant : results) {
-        const auto [accuracy, loss, nfe, seconds] = figuresOf(variant);
-        rows.push_back({variant.name, readable(accuracy, 100, "{:.1f}", "{:.1f}"),
-                        readable(loss, 1, "{:.3g}", "{:.2g}"), readable(nfe, 1, "{:.1f}", "{:.1f}"),
-                        std::to_string(variant.parameters), readable(seconds, 1, "{:.2f}", "{:.2f}"),
-                        divergedIn(variant) > 0
-                            ? inWords(Message("{} ({} diverged)", variant.runs.size(), divergedIn(variant)))
-                            : std::to_string(variant.runs.size())});
-    }
-    if (std::ranges::all_of(results,
-                            [](const StudyVariant& variant) { return !taskOf(variant.experiment).predictsClass(); }))
-        for (Names& row : rows)
-            row.erase(row.begin() + 1);
+        for (size_t i = 0; i < results.size(); ++i)
+            rows[1 + i].push_back(cellOf(results[i]));
+    };
+    const auto addIfAny = [&](const Column& figure) {
+        const bool any = std::ranges::any_of(
+            results, [&](const StudyVariant& variant) { return !std::isnan(figure.spreadIn(variant).mean); });
+        if (any || figure.name == "loss")
+            addColumn(figure.heading, [&](const StudyVariant& variant) {
+                return readable(figure.spreadIn(variant), figure.factor, figure.meanForm, figure.deviationForm);
+            });
+        return any;
+    };
+    const auto [accuracy, loss, nfe, seconds, balanced, constantAccuracy, constantLoss] = figures();
+    addColumn(Message("Variant"), [](const StudyVariant& variant) { return variant.name; });
+    addIfAny(accuracy);
+    addIfAny(balanced);
+    const bool hasConstant = addIfAny(constantAccuracy);
+    addIfAny(loss);
+    if (!hasConstant)
+        addIfAny(constantLoss);
+    addIfAny(nfe);
+    addColumn(Message("Real flow"), [](const StudyVariant& variant) {
+        return inWords(Message("{} of {}", realFlowsIn(variant), variant.runs.size()));
+    });
+    addColumn(Message("Parameters"), [](const StudyVariant& variant) { return std::to_string(variant.parameters); });
+    addIfAny(seconds);
+    addColumn(Message("Seeds"), [](const StudyVariant& variant) {
+        return divergedIn(variant) > 0 ? inWords(Message("{} ({} diverged)", variant.runs.size(), divergedIn(variant)))
+                                       : std::to_string(variant.runs.size());
+    });
     return rows;
 }
 
+Messages studyCautions(const StudyResults& results) {
+    Messages cautions;
+    for (const StudyVariant& variant : results)
+        if (2 * std::ranges::count_if(
+                    variant.runs, [](const StudyRun& run) { return !verdictAgainst(run.baseline, run.test).empty(); }) >
+            count(variant.runs))
+            cautions.push_back(Message("The variant \"{}\" is no better than a constant guess.", variant.name));
+    return cautions;
+}
+
 std::string studyCsv(const StudyResults& results) {
+    const std::array all = figures();
+    const std::span leading = std::span(all).first(leadingFigures);
+    const std::span trailing = std::span(all).subspan(leadingFigures);
     CsvWriter csv;
+    const auto addNames = [&](std::span<const Column> some) {
+        for (const Column& figure : some)
+            csv.text(fmt::format("{}_mean", figure.name)).text(fmt::format("{}_std", figure.name));
+    };
     csv.text("variant");
-    for (const std::string name : {"accuracy", "loss", "nfe", "seconds"})
-        csv.text(name + "_mean").text(name + "_std");
-    csv.text("parameters").text("seeds").text("diverged").endRow();
+    addNames(leading);
+    csv.text("parameters").text("seeds").text("diverged").text("real_flow");
+    addNames(trailing);
+    csv.endRow();
     for (const StudyVariant& variant : results) {
+        const auto addValues = [&](std::span<const Column> some) {
+            for (const Column& figure : some) {
+                const Spread spread = figure.spreadIn(variant);
+                csv.number(spread.mean).number(spread.deviation);
+            }
+        };
         csv.text(variant.name);
-        for (const Spread& spread : figuresOf(variant))
-            csv.number(spread.mean).number(spread.deviation);
-        csv.number(variant.parameters).number(count(variant.runs)).number(divergedIn(variant)).endRow();
+        addValues(leading);
+        csv.number(variant.parameters)
+            .number(count(variant.runs))
+            .number(divergedIn(variant))
+            .number(realFlowsIn(variant));
+        addValues(trailing);
+        csv.endRow();
     }
     return csv.take();
 }

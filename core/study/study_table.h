@@ -22,4 +22,7 @@ std::string studyCsv(const StudyResults& results);
 std::string studyMarkdown(const StudyResults& results);
 std::string studyLatex(const StudyResults& results);
 
+/// A sentence for each variant that is no better than a constant guess on most of its seeds.
+Messages studyCautions(const StudyResults& results);
+
 } // namespace odescope

@@ -40,7 +40,8 @@ public:
                      .help = Message("Flow the data into a Gaussian."),
                      .target = TargetUse::OptionalClasses,
                      .hasBase = true,
-                     .lossIsPositive = false}) {}
+                     .lossIsPositive = false,
+                     .lossNeedsTrueFlow = true}) {}
 
     bool suits(const Dataset& /*dataset*/, const DataSettings& /*settings*/) const override { return true; }
 
@@ -94,6 +95,21 @@ public:
         for (const double scale : sample.encoding.inputs.scale)
             surprise += std::log(scale);
         return surprise;
+    }
+
+    Message cautionAbout(const Dataset& dataset) const override {
+        constexpr int fewRows = 10;
+        for (int c = 0; c < dataset.inputs.columns() && dataset.size() >= fewRows; ++c) {
+            int row = 0;
+            while (row < dataset.size() && dataset.inputs(row, c) == std::round(dataset.inputs(row, c)))
+                ++row;
+            if (row == dataset.size())
+                return Message(
+                    "Column \"{:.60}\" holds only whole numbers, and such data has no density: the loss can fall "
+                    "without bound, and compares nothing. Add uniform noise of width 1 to the column, or leave it out.",
+                    dataset.names.inputs[c]);
+        }
+        return {};
     }
 
     int reportedValues(const ModelSettings& /*model*/) const override { return 1; }

@@ -6,6 +6,19 @@
 namespace odescope {
 namespace {
 
+/// Twice PyTorch's Huber loss, so that small errors count as they do under the squared one.
+double slopeOf(RegressionLoss loss, double miss) {
+    switch (loss) {
+    case RegressionLoss::Huber:
+        return 2 * std::clamp(miss, -1.0, 1.0);
+    case RegressionLoss::Absolute:
+        return miss == 0 ? 0 : std::copysign(1, miss);
+    case RegressionLoss::Squared:
+        break;
+    }
+    return 2 * miss;
+}
+
 /// The mean over the outputs of the squared error.
 class Regression : public TaskLogic {
 public:
@@ -34,10 +47,29 @@ public:
             const double miss = static_cast<double>(sample.outputs[c]) - sample.targets[c];
             const double unit = scaling.scaleOf(c) * scaling.scaleOf(c);
             sum += share * unit * miss * miss;
-            cotangents.outputs[c] =
-                static_cast<float>(cotangents.weight * share * (cotangents.scaled ? 1 : unit) * 2 * miss);
+            cotangents.outputs[c] = static_cast<float>(
+                cotangents.weight * share *
+                (cotangents.forTraining ? slopeOf(sample.experiment.training.loss, miss) : unit * 2 * miss));
         }
         return sum;
+    }
+
+    Baseline baseline(const Samples& samples, const Encoding& encoding, std::span<const int> fitted,
+                      std::span<const int> scored) const override {
+        const Grid<float>& targets = samples.targets;
+        double sum = 0;
+        for (int c = 0; c < targets.columns(); ++c) {
+            double mean = 0;
+            for (const int row : fitted)
+                mean += targets(row, c) / static_cast<double>(fitted.size());
+            for (const int row : scored)
+                sum += std::pow((targets(row, c) - mean) * encoding.targets.scaleOf(c), 2);
+        }
+        Baseline constant;
+        constant.loss = sum / targets.columns() / count(scored);
+        // By luck alone, a guess that knows nothing explains up to about 4 / n of the variance of n rows.
+        constant.lossToBeat = constant.loss * (1 - std::min(0.25, 4.0 / count(scored)));
+        return constant;
     }
 };
 

@@ -4,6 +4,8 @@
 #include "core/data/encoding.h"
 #include "core/tasks/running_term.h"
 
+#include <limits>
+
 namespace odescope {
 
 /// What a task takes from the columns of its data that are not inputs.
@@ -30,6 +32,8 @@ struct TaskProperties {
     bool takesImages = false;
     /// The loss is never negative, and so suits a logarithmic axis.
     bool lossIsPositive = true;
+    /// The loss means something only for the flow itself, so that coarse steps could make it as low as they like.
+    bool lossNeedsTrueFlow = false;
 
     /// The outputs are logits, and there is an accuracy.
     bool predictsClass() const { return target == TargetUse::Classes; }
@@ -55,18 +59,31 @@ struct Observation {
     /// The task's running term, integrated up to here; 0 if it has none.
     float integral;
     std::optional<int> label;
+    double balance;                 ///< of its class; see Samples
     std::span<const float> targets; ///< in the model's units; empty if the sample has none
 };
 
 /// Where a loss puts `weight` times its gradient. All are zero when it is called.
 struct Cotangents {
     double weight;
-    /// Differentiate the loss in the model's units, so that the scale of the targets does not matter to training.
-    bool scaled;
+    /// Differentiate what training descends: targets are in the model's units, so that their scale does not matter, and
+    /// `training.loss` and `training.class_weights` apply.
+    bool forTraining;
     Lane state;
     Lane outputs;
     float integral = 0;
     float depth = 0;
+};
+
+/// What the best constant guess from the training rows scores on other rows. NaN stands for what does not apply.
+struct Baseline {
+    static constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
+    double loss = none;
+    double accuracy = none;
+    /// What a model must pass to be better by more than the luck of so many rows. A task sets one of the two.
+    double lossToBeat = none;
+    double balancedAccuracyToBeat = none;
 };
 
 /// All that is particular to one task. Each has one constant instance, in a file of its own, which any thread may use.
@@ -85,6 +102,14 @@ public:
     virtual const RunningTerm* runningTerm() const { return nullptr; }
     /// The sample's loss in the user's units, or NaN if it lacks its answer. It also fills `cotangents`.
     virtual double loss(const Observation& sample, Cotangents& cotangents) const = 0;
+
+    /// Of a guess that is fitted on the rows `fitted` and scored on `scored`. Neither is empty.
+    virtual Baseline baseline(const Samples& /*samples*/, const Encoding& /*encoding*/, std::span<const int> /*fitted*/,
+                              std::span<const int> /*scored*/) const {
+        return {};
+    }
+    /// What the user should know before trusting a model of this data; empty if nothing.
+    virtual Message cautionAbout(const Dataset& /*dataset*/) const { return {}; }
 
     /// How many numbers a solve reports for each sample.
     virtual int reportedValues(const ModelSettings& model) const { return model.outputs; }

@@ -6,6 +6,8 @@
 #include "core/train/memory_plan.h"
 #include "core/train/tile_job.h"
 
+#include <cmath>
+
 namespace odescope {
 namespace {
 
@@ -35,11 +37,12 @@ void requireFit(const Architecture& architecture, const Model& model, const Samp
         throw InputError("A gradient needs the data's labels or targets.");
 }
 
-void prepare(Outcome& outcome, const Architecture& architecture, int rows, const Request& request) {
+void prepare(Outcome& outcome, const Architecture& architecture, int rows, const Request& request, bool penalizes) {
     const ModelSettings& model = architecture.settings;
     outcome.outputs.assign(rows, request.keep >= Keep::Outputs ? architecture.reportedValues() : 0);
     outcome.guesses.assign(rows, -1);
-    outcome.losses.assign(rows, 0);
+    outcome.losses.assign(rows, std::nan(""));
+    outcome.penalties.assign(penalizes ? rows : 0, 0);
     outcome.nfe.assign(rows, 0);
     outcome.backwardNfe.assign(rows, 0);
     outcome.status.assign(rows, SolveStatus::Cancelled);
@@ -97,7 +100,7 @@ public:
         requireFit(*architecture_, model, samples, request);
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
         const MemoryPlan memory = planMemory(*architecture_, experiment, rows, request.gradient != Gradient::None);
-        prepare(outcome_, *architecture_, rows, request);
+        prepare(outcome_, *architecture_, rows, request, runningRowsOf(experiment).kinetic.has_value());
 
         working_.resize(architecture_->workingCount);
         architecture_->expand(model.weights, working_);

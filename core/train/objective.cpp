@@ -15,7 +15,7 @@ public:
         const Outcome* outcome = nullptr;
         const Report report = solveAndScore(
             solver_, model, samples,
-            {.rows = rows, .gradient = Gradient::OfScaledLoss, .keep = Keep::Scores, .stop = stop}, &outcome);
+            {.rows = rows, .gradient = Gradient::ForTraining, .keep = Keep::Scores, .stop = stop}, &outcome);
         return {report, outcome->gradient};
     }
 
@@ -33,9 +33,21 @@ Report solveAndScore(BatchSolver& solver, const Model& model, const Samples& sam
     Report report{scoreOf(model, samples, solved, request.rows), solved.failure()};
     if (request.stop.stop_requested())
         report.failure = SolveStatus::Cancelled;
-    else if (!report.failure && !std::isfinite(report.score.loss))
+    else if (!report.failure && !std::isfinite(report.score.loss + report.score.penalty))
         report.failure = SolveStatus::NotFinite;
     return report;
+}
+
+std::optional<double> trustedLoss(BatchSolver& solver, const Model& model, const Samples& samples,
+                                  const Request& request) {
+    const SolverSettings& own = model.experiment.solver;
+    const SolverSettings usual;
+    if (!taskOf(model.experiment).lossNeedsTrueFlow ||
+        (own.adaptive() && own.rtol <= usual.rtol && own.atol <= usual.atol))
+        return std::nullopt;
+    Model accurate = model;
+    accurate.experiment.solver = {.rtol = usual.rtol / 10, .atol = usual.atol / 10};
+    return solveAndScore(solver, accurate, samples, request).score.loss;
 }
 
 std::unique_ptr<Objective> objectiveFor(const Experiment& /*experiment*/, BatchSolver& solver) {

@@ -16,6 +16,11 @@ struct Report {
 Report solveAndScore(BatchSolver& solver, const Model& model, const Samples& samples, const Request& request,
                      const Outcome** outcome = nullptr);
 
+/// The mean loss under an accurate solve, where the model's own solver is too coarse for the task's loss to mean
+/// anything. None where it is fine enough, and NaN if the flow cannot be solved accurately.
+std::optional<double> trustedLoss(BatchSolver& solver, const Model& model, const Samples& samples,
+                                  const Request& request);
+
 /// What a training step descends. It need not solve anything: tests and pictures always use the task's own loss.
 class Objective {
 public:

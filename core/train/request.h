@@ -10,9 +10,10 @@ namespace odescope {
 /// Which gradient a solve also computes. `training.gradient` chooses between backprop and the adjoint.
 enum class Gradient {
     None,
-    OfLoss, ///< of the mean of Outcome::losses
-    /// Of the loss with regression targets in the model's units, so that their scale does not matter to training.
-    OfScaledLoss
+    OfLoss, ///< of the mean of Outcome::losses plus Outcome::penalties
+    /// Of the loss with regression targets in the model's units, so that their scale does not matter to training,
+    /// and shaped by `training.loss` and `training.class_weights`.
+    ForTraining
 };
 
 /// How much of each row's result is kept. Each includes the ones before it.
@@ -52,9 +53,11 @@ struct Outcome {
     /// Architecture::reportedValues() columns. `model.encoding.targets.decode()` takes a regression's values to the
     /// user's units.
     Grid<float> outputs;
-    /// In the user's units, with the kinetic penalty. NaN for rows without their label or target, and where the solve
+    /// The task's own loss, in the user's units. NaN for rows without their label or target, and where the solve
     /// failed.
     std::vector<double> losses;
+    /// `training.kinetic` times the integral of ‖f‖². Empty without that penalty.
+    std::vector<double> penalties;
     /// The most likely class, where the outputs are logits and the solve did not fail; otherwise −1.
     std::vector<int> guesses;
     std::vector<int> nfe;         ///< evaluations of the field, with those of rejected steps

@@ -136,19 +136,21 @@ double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
                              {outputs, lane},
                              taskRow ? integralIn(*taskRow) : 0,
                              samples.labels.empty() ? std::nullopt : std::optional(labelAt(lane)),
+                             samples.balance.empty() ? 1 : samples.balance[labelAt(lane)],
                              samples.targets.empty() ? std::span<const float>()
                                                      : samples.targets.row(batch_->sampleAt(first_ + lane))};
     Cotangents cotangents{
-        1.0 / batch_->outcome.size(), batch_->request.gradient == Gradient::OfScaledLoss, stateBar, {outputBar, lane}};
+        1.0 / batch_->outcome.size(), batch_->request.gradient == Gradient::ForTraining, stateBar, {outputBar, lane}};
     const TaskLogic& task = batch_->architecture.task;
-    double loss = task.loss(sample, cotangents);
+    const double loss = task.loss(sample, cotangents);
     task.report(sample, loss, reported_);
     endBar_[lane] = cotangents.depth;
     if (taskRow)
         std::fill_n(&stateBar[*taskRow], lanes, cotangents.integral);
     if (const std::optional<int> row = dynamics_.kineticRow()) {
         float bar = 0;
-        loss += weighIntegralOfSquare(integralIn(*row), experiment.training.kinetic, cotangents.weight, bar);
+        batch_->outcome.penalties[first_ + lane] =
+            weighIntegralOfSquare(integralIn(*row), experiment.training.kinetic, cotangents.weight, bar);
         std::fill_n(&stateBar[*row], lanes, bar);
     }
     return loss;

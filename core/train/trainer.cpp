@@ -13,6 +13,17 @@ TrainingData::TrainingData(const Model& model, const Dataset& dataset)
     sortByPlace(split.test, places);
     const int most = samples.images ? mostWatchedImages : mostWatchedRows;
     watched = {evenSample(split.train, most), evenSample(split.test, most)};
+    if (split.train.empty())
+        return;
+    const TaskLogic& task = taskOf(model.experiment);
+    baseline = task.baseline(samples, model.encoding, split.train, split.test.empty() ? split.train : split.test);
+    if (!task.predictsClass())
+        return;
+    const std::vector<int> counts = countClasses(samples.labels, split.train, model.experiment.model.outputs);
+    const double perClass =
+        1.0 * count(split.train) / static_cast<double>(count(counts) - std::ranges::count(counts, 0));
+    for (const int rows : counts)
+        samples.balance.push_back(perClass / std::max(rows, 1));
 }
 
 Message explainDivergence(SolveStatus failure, int step) {
@@ -88,9 +99,15 @@ Report Trainer::step(const std::stop_token& stop) {
 }
 
 Report Trainer::evaluate(std::span<const int> rows, const std::stop_token& stop) {
-    return rows.empty() ? Report{}
-                        : heed(solveAndScore(solver_, model_, data_->samples,
-                                             {.rows = rows, .keep = Keep::Scores, .stop = stop}));
+    if (rows.empty())
+        return {};
+    const Request request{.rows = rows, .keep = Keep::Scores, .stop = stop};
+    Report report = heed(solveAndScore(solver_, model_, data_->samples, request));
+    if (!report.failure)
+        report.score.loss = trustedLoss(solver_, model_, data_->samples, request).value_or(report.score.loss);
+    if (!report.failure && stop.stop_requested())
+        report.failure = SolveStatus::Cancelled;
+    return report;
 }
 
 } // namespace odescope

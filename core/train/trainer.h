@@ -18,6 +18,8 @@ struct TrainingData {
     std::vector<std::uint32_t> places;
     /// The rows that are scored while training goes on: the whole split, or an even sample of a very large one.
     Split watched;
+    /// On the held-out rows, or on the training rows if none are held out.
+    Baseline baseline;
 
     /// Encodes the dataset with the model's scaling, and splits it by the model's seed and `data.test_fraction`. The
     /// dataset must have the model's columns. Neither argument needs to outlive the call.
@@ -55,7 +57,8 @@ public:
     /// InputError if there are no rows to train on, and as BatchSolver::solve() does.
     Report step(const std::stop_token& stop = {});
     /// Scores the given rows of data(), such as `data().split.test`. Unlike in a Request, empty `rows` mean none, and
-    /// give an empty report. If the present weights fail on them, it goes back to the last good ones.
+    /// give an empty report. If the present weights fail on them, it goes back to the last good ones. The loss is
+    /// as by trustedLoss().
     Report evaluate(std::span<const int> rows, const std::stop_token& stop = {});
 
 private:

@@ -57,7 +57,11 @@ private slots:
     void predictAndEvaluateAgree() {
         const Table truth = Table::read(file("table.csv"));
         const Table predicted(run("predict table/model.safetensors table.csv").out);
-        QVERIFY(predicted.names() == (Names{"y0", "y1", "y2", "y3", "nfe", "label", "probability"}));
+        QVERIFY(predicted.names() ==
+                (Names{"y0", "y1", "y2", "y3", "nfe", "label", "probability", "p0", "p1", "p2", "p3"}));
+        const auto firstOf = [&](int column) { return predicted.numbers(column)[0]; };
+        VERIFY_NEAR(firstOf(7) + firstOf(8) + firstOf(9) + firstOf(10), 1, 1e-6);
+        VERIFY_NEAR(std::log(firstOf(8) / firstOf(7)), firstOf(1) - firstOf(0), 1e-4);
         double right = 0;
         for (int row = 0; row < truth.rows(); ++row)
             right += predicted.cell(row, 5) == truth.cell(row, 3) ? 1 : 0;
@@ -92,6 +96,7 @@ private slots:
             {"evaluate table/model.safetensors table.csv --gradient nowhere/g.safetensors", "folder does not exist"},
             {"train work.odescope --out x", "is a workspace"},
             {"study density-moons --variants zero --out x", "cannot be augmented"},
+            {"study annuli-plain --sweep solver.steps=2,4 --out x", "does not apply"},
             {"", "no display"}};
         for (const auto& [words, cause] : mistakes) {
             const Result result = run(words);

@@ -41,7 +41,8 @@ private slots:
         QVERIFY(!outcome.failure());
         QCOMPARE(problem.model.weights.size(), expected["parameters"].get<size_t>());
         const double loss = expected["loss"];
-        VERIFY_NEAR(scoreOf(problem.model, samples, outcome).loss, loss, 5e-4 * (1 + std::abs(loss)));
+        const Score score = scoreOf(problem.model, samples, outcome);
+        VERIFY_NEAR(score.loss + score.penalty, loss, 5e-4 * (1 + std::abs(loss)));
         for (int row = 0; row < samples.size(); ++row)
             for (int c = 0; c < outcome.outputs.columns(); ++c) {
                 const double value = expected["outputs"][row][c];

@@ -7,6 +7,7 @@
 #include "core/schema/setting.h"
 #include "tests/support/fixtures.h"
 
+#include <QStringEncoder>
 #include <QTemporaryDir>
 
 #include <csignal>
@@ -18,6 +19,18 @@ class FilesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void utf16KeepsACharacterThatStraddlesTwoBlocks() {
+        const QTemporaryDir folder;
+        const Path path = folder.filePath(QStringLiteral("wide.txt")).toStdString();
+        for (const int before : {(1 << 19) - 3, (1 << 19) - 2, (1 << 19) - 1}) {
+            const QString whole = QString(before, u'a') + QStringLiteral("😀b");
+            writeAtomically(
+                path,
+                QByteArray(QStringEncoder(QStringEncoder::Utf16, QStringEncoder::Flag::WriteBom)(whole)).toStdString());
+            QVERIFY(readText(path, 1 << 22) == whole.toStdString());
+        }
+    }
+
     void everyChoiceSurvivesItsText() {
         for (const Setting& setting : schema())
             for (const Choice& choice : setting.choices) {

@@ -176,7 +176,8 @@ private slots:
         const double tolerance = converged ? 2e-3 : 1e-4;
         const std::vector<double> weights(model.weights.begin(), model.weights.end());
         const double loss = test::referenceLoss(model, weights, samples, converged);
-        VERIFY_NEAR(scoreOf(model, samples, outcome).loss, loss, 0.1 * tolerance * (1 + std::abs(loss)));
+        const Score score = scoreOf(model, samples, outcome);
+        VERIFY_NEAR(score.loss + score.penalty, loss, 0.1 * tolerance * (1 + std::abs(loss)));
 
         const Architecture architecture(experiment);
         for (const Part* part : architecture.parts()) {

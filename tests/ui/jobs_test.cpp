@@ -139,7 +139,7 @@ private slots:
         document.undo();
         QVERIFY(window.settle());
         QVERIFY(window.figure(0).busy() == Canvas::Busy::No &&
-                window.figure(0).figure().panels[0].yName == u"accuracy");
+                window.figure(0).figure().panels[0].yName == u"balanced accuracy");
     }
 
     void aReadoutOfMoreColumnsThanRowsFindsWhatIsThere() {

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/io/stores/training_files.h"
+#include "core/tasks/task.h"
 
 namespace odescope {
 namespace {
@@ -36,7 +37,8 @@ Opened openModel(const Path& path, const Source& source, const Setup& present, c
 }
 
 Opened untrained(const Source& source, const std::shared_ptr<const Dataset>& dataset) {
-    return {History::startingAt({startingModel(source, *dataset), {}, dataset})};
+    const Model model = startingModel(source, *dataset);
+    return {History::startingAt({model, {}, dataset}), false, taskOf(model.experiment).cautionAbout(*dataset)};
 }
 
 } // namespace
@@ -48,7 +50,8 @@ Opened openRun(const Path& path, const Source& source, const Setup& present, con
     // The first note only says what the pictures show.
     const bool worthNoting = data.dataset.images && data.notes.size() > 1;
     Opened opened = untrained(source, std::make_shared<const Dataset>(std::move(data.dataset)));
-    opened.note = worthNoting ? Message::joined(data.notes) : Message();
+    if (worthNoting)
+        opened.note = Message::joined(data.notes).then(opened.note);
     return opened;
 }
 

@@ -193,16 +193,28 @@ void TransportBar::refreshFigures() {
         cells.prepend(
             cell(tr("%1 % ·").arg(100LL * (snapshot->step() % experiment.training.steps) / experiment.training.steps),
                  *left < 90 ? tr("%1 s left").arg(qRound(*left)) : tr("%1 min left").arg(qRound(*left / 60)), 150));
-    if (taskOf(experiment).predictsClass())
+    // Where one class outweighs the others, plain accuracy flatters.
+    const bool lopsided = snapshot->baseline.accuracy > 1.0 / experiment.model.outputs + 0.1;
+    if (lopsided)
+        cells += cell(estimated ? tr("balanced ≈") : tr("balanced"), percent(snapshot->test.balancedAccuracy),
+                      estimated ? 142 : 130);
+    else if (taskOf(experiment).predictsClass())
         cells += cell(estimated ? tr("accuracy ≈") : tr("accuracy"), percent(snapshot->test.accuracy),
                       estimated ? 142 : 130);
     figures_->setText(QStringLiteral("<table align=right><tr>%1</tr></table>")
                           .arg(cells + cell(tr("NFE"), brief(std::round(snapshot->test.nfe)), 58)));
-    figures_->setToolTip(
+    QStringList tips(
         experiment.model.takesImages()
             ? tr("Measured on up to %1 test images, and on all of them when training ends").arg(mostWatchedImages)
         : experiment.data.testFraction > 0 ? tr("Measured on the held-out rows")
                                            : tr("Measured on the training rows"));
+    if (taskOf(experiment).predictsClass())
+        tips << tr("Accuracy %1, and %2 if every class counts the same")
+                    .arg(percent(snapshot->test.accuracy), percent(snapshot->test.balancedAccuracy))
+             << tr("A constant guess has an accuracy of %1").arg(percent(snapshot->baseline.accuracy));
+    if (!std::isnan(snapshot->baseline.loss))
+        tips << tr("A constant guess has a loss of %1").arg(brief(snapshot->baseline.loss));
+    figures_->setToolTip(tips.join(u'\n'));
 }
 
 } // namespace odescope

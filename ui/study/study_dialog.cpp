@@ -162,7 +162,8 @@ void StudyDialog::showResults(const StudyResults& results) {
     curves_->setFigure(studyFigure(results, theme_));
     progress_->setValue(100);
     writeStudyReport(runningFolder_, results);
-    status_->setText(tr("The table and the curves are saved in %1.").arg(text(runningFolder_.string())));
+    status_->setText(text(Message::joined(studyCautions(results))
+                              .then(Message("The table and the curves are saved in {}.", runningFolder_.string()))));
 }
 
 } // namespace odescope

@@ -95,11 +95,13 @@ std::string readBytes(const Path& path, std::int64_t limit, const Progress& prog
 std::string readText(const Path& path, std::int64_t limit, const Progress& progress) {
     std::string text;
     QStringDecoder decoder;
+    // It keeps the first half of a surrogate pair at the end of a block until the second comes.
+    QStringEncoder encoder(QStringConverter::Utf8);
     readBlocks(path, limit, progress, [&](const QByteArray& block, qint64 size) {
         if (!decoder.isValid())
             decoder = QStringDecoder(QStringConverter::encodingForData(block).value_or(QStringConverter::Utf8));
         text.reserve(size);
-        text += QString(decoder(block)).toStdString();
+        text += QByteArray(encoder(QString(decoder(block)))).toStdString();
         if (decoder.hasError() || text.find('\0', text.size() - std::min<size_t>(text.size(), blockBytes)) != text.npos)
             throw InputError("{} is not UTF-8 text. Save it as UTF-8 (from a spreadsheet: as \"CSV UTF-8\").",
                              path.string());

@@ -94,9 +94,11 @@ std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t mos
     return value.get<std::int64_t>();
 }
 
-Json toJson(const Experiment& experiment) {
+Json toJson(const Experiment& experiment, bool complete) {
     Json json = Json::object();
     for (const Setting& setting : schema()) {
+        if (setting.quiet && !complete && setting.get(experiment) == setting.get({}))
+            continue;
         Json value = std::visit([](const auto& held) { return Json(held); }, setting.get(experiment));
         if (setting.kind == SettingKind::Curve && value.empty())
             value = "circle";

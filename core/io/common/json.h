@@ -19,7 +19,8 @@ std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t mos
 
 /// All settings as nested objects, with defaults resolved. Empty texts and lists of names are left out, as are an unset
 /// generator and image size.
-Json toJson(const Experiment& experiment);
+/// So are quiet settings at their default, unless it shall be `complete`.
+Json toJson(const Experiment& experiment, bool complete = false);
 /// Sets the keys that the object `json` has, nested or dotted. A new `data.file` clears `data.generator`, and the
 /// reverse. Throws InputError for an unknown key or a value that is not allowed; keys before it stay set.
 void applyJson(const Json& json, Experiment& experiment);

@@ -10,7 +10,7 @@ namespace odescope {
 /// together; see requireMeaningful().
 Experiment parseExperiment(std::string_view text, Experiment base = {});
 
-/// JSON text with every default resolved.
+/// JSON text with the defaults resolved, as by toJson().
 std::string experimentText(const Experiment& experiment);
 
 /// Applies one KEY=VALUE of `--set`. The value is JSON, or plain text where text is meant. A list of widths needs no

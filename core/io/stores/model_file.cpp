@@ -62,7 +62,7 @@ TensorFile fileOf(const Model& model) {
     TensorFile file = tensorsOf(model.experiment, model.weights);
     file.metadata = {{"format", "odescope"},
                      {"format_version", fmt::to_string(formatVersion)},
-                     {"experiment", toJson(resolved).dump(-1, ' ', false, Json::error_handler_t::replace)},
+                     {"experiment", toJson(resolved, true).dump(-1, ' ', false, Json::error_handler_t::replace)},
                      {"encoding", Json(model.encoding).dump()}};
     return file;
 }

@@ -44,11 +44,13 @@ std::optional<double> parseNumber(std::string_view text, DecimalMark mark) {
     const std::string_view first = takeDigits(text);
     plain += first;
     const std::array<std::string_view, 6> groupMarks{point ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
+    bool grouped = false;
     while (std::ranges::any_of(groupMarks, [&](std::string_view group) { return takePrefix(text, group); })) {
         const std::string_view group = takeDigits(text);
         if (group.size() != 3 || first.empty() || first.size() > 3 || first.front() == '0')
             return std::nullopt;
         plain += group;
+        grouped = true;
     }
     if (takePrefix(text, point ? "." : ",")) {
         const std::string_view decimals = takeDigits(text);
@@ -56,7 +58,8 @@ std::optional<double> parseNumber(std::string_view text, DecimalMark mark) {
             return std::nullopt;
         (plain += '.') += decimals;
     }
-    if (!text.empty() && text.front() != 'e' && text.front() != 'E')
+    // Nobody groups the digits before an exponent.
+    if (!text.empty() && (grouped || (text.front() != 'e' && text.front() != 'E')))
         return std::nullopt;
     return parsePlain(plain += text);
 }

@@ -82,6 +82,15 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
         }
         reach = std::max(reach, stepsShown(subject));
     }
+    std::optional<double> constant;
+    const Baseline& baseline = stage.subjects[0].snapshot->baseline;
+    if (const double value = loss       ? baseline.loss
+                             : accuracy ? baseline.accuracy
+                                        : noValue;
+        value > 0 && !bounds.empty()) {
+        constant = panel.logarithmic ? std::log10(value) : accuracy ? 100 * value : value;
+        bounds.add({bounds.box().low[0], *constant});
+    }
     if (bounds.empty())
         bounds.add({{{0, loss ? -2.0 : accuracy ? 50 : 0}, {1, loss ? 0.0 : 50}}});
     if (!loss)
@@ -93,6 +102,12 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
         panel.role = PanelRole::Timeline;
         panel.cursor = Cursor::Step;
     }
+    if (constant && axis != MetricsAxis::Nfe)
+        panel.marks.insert(panel.marks.begin(), Lines{Sketch::tr("constant guess"),
+                                                      stage.theme.muted(),
+                                                      {{{box.low[0], *constant}, {box.high[0], *constant}}},
+                                                      1,
+                                                      true});
     const auto fixed = options.windows.find(group);
     panel.window = fixed != options.windows.end() ? fixed->second : Box{box.at(0, -0.05), box.at(1.01, 1.05)};
     return panel;
@@ -131,11 +146,19 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
         figure.legend.push_back({test, colour, LegendEntry::Kind::Line});
         figure.legend.push_back({batch, faded(colour, 0.4), LegendEntry::Kind::Line});
     }
+    const Snapshot& first = *stage.subjects[0].snapshot;
+    if (first.baseline.loss > 0 && !stage.subjects[0].metrics.empty() && options.metricsAxis != MetricsAxis::Nfe)
+        figure.legend.push_back({Sketch::tr("constant guess"), stage.theme.muted(), LegendEntry::Kind::Dashes});
     if (any([](const Experiment& e) { return e.training.gradient == GradientMethod::Adjoint; }))
         figure.legend.push_back({backward, colour, LegendEntry::Kind::Dashes});
     figure.caption = Sketch::tr("NFE counts the evaluations of f in one sample's solve.");
     if (options.metricsAxis == MetricsAxis::Step)
         figure.caption += Sketch::tr(" Drag along a chart to go back to that step.");
+    // Every model starts out no better, so this is said only where training has come to its end.
+    const Message verdict = verdictAgainst(first.baseline, first.test);
+    if (!several && first.step() > 0 && first.step() % std::max(first.model.experiment.training.steps, 1) == 0 &&
+        !verdict.empty())
+        figure.caption = text(verdict);
     return figure;
 }
 

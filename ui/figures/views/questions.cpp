@@ -61,7 +61,8 @@ void readout(const Sketch& sketch) {
     }
     Bounds bounds;
     bounds.add({{{0, 0}, {analysis.extent(), 1}}});
-    sketch.frame(bounds, Sketch::tr("depth s"), classes ? Sketch::tr("accuracy") : Sketch::tr("variance explained"));
+    sketch.frame(bounds, Sketch::tr("depth s"),
+                 classes ? Sketch::tr("balanced accuracy") : Sketch::tr("variance explained"));
     sketch.panel.cursor = Cursor::Depth;
     const QColor colour = sketch.theme.accent();
     sketch.add(Lines{sketch.panel.yName, colour, {scores}, 2.5});
