@@ -14,11 +14,21 @@ Dataset imported(std::string_view text, const Names& assignments = {}) {
     return importTable(Table(text), test::experimentWith(assignments)).dataset;
 }
 
-/// Forty lines from a pattern, in which {0} counts them, {1} is 0 or 1, {2} "no" or "yes", and {3} a fraction.
+std::string notesOn(std::string_view text) {
+    Message all;
+    for (const Message& note : importTable(Table(text), {}).notes)
+        all = all.then(note);
+    return all.english();
+}
+
+/// Forty lines from a pattern, in which {0} counts them, {1} is 0 or 1, {2} "no" or "yes", {3} a fraction, and {4}
+/// a whole number that recurs.
 std::string lines(const char* pattern) {
     std::string text;
     for (int row = 0; row < 40; ++row)
-        text += fmt::format(fmt::runtime(pattern), row, row % 2, row % 2 == 0 ? "no" : "yes", 0.25 + row) + '\n';
+        text +=
+            fmt::format(fmt::runtime(pattern), row, row % 2, row % 2 == 0 ? "no" : "yes", 0.25 + row, row * 7 % 23) +
+            '\n';
     return text;
 }
 
@@ -64,6 +74,12 @@ private slots:
             QTest::newRow(header) << header + QString("0.5 -1200.25 0\n1.5 2 1\n2.25 0.03 0\n-4 7 1\n# end\n");
         QTest::newRow("a note of two lines") << "a,b,label,note\n0.5,-1200.25,cat,\"old, fat,\nslow, grey, "
                                                 "deaf\"\n1.5,2,dog,p\n2.25,0.03,cat,q\n-4,7,dog,r\n";
+        QTest::newRow("R, unquoted")
+            << "a\tb\tkind\nTom\t0.5\t-1200.25\tcat\nRex\t1.5\t2\tdog\nMia\t2.25\t0.03\tcat\nBo\t-4\t7\tdog\n";
+        QTest::newRow("commas before exponents")
+            << "a;b;label\n5,000e-01;-1200,25;cat\n1,500e+00;2;dog\n2,250e+00;3,000e-02;cat\n-4,000e+00;7;dog\n";
+        QTest::newRow("a tab before quotes")
+            << "0.5  -1200.25\t\"a cat\"\n1.5  2\t\"a dog\"\n2.25  0.03\t\"a cat\"\n-4  7\t\"a dog\"\n";
         QTest::newRow("no header") << "cat\t0.5\t-1200.25\rdog\t1.5\t2\rcat\t2.25\t0.03\rdog\t-4\t7\r";
         QTest::newRow("accents in two forms")
             << "a,b,label\n0.5,-1200.25,caf\u00e9\n1.5,2,tea\n2.25,0.03,cafe\u0301\n-4,7,tea\n";
@@ -97,6 +113,7 @@ private slots:
         add("0,5,10", "{3},{3},{3}", false);
         add("1,2,3,0", "{0},{0},{0},{1}", false);
         add("3,1,target", "{0},{1},target", false);
+        add("5more,no,2", "{1},{2},2\n5more,no,4\n3,no,2\n4,no,2", false);
         add("4,#DIV/0!,7,1", "{0},{0},{0},{1}", false);
     }
 
@@ -106,7 +123,7 @@ private slots:
         QFETCH(bool, isHeader);
         const Table table(first.toStdString() + '\n' + lines(pattern.toUtf8().constData()));
         QCOMPARE(table.hasHeader(), isHeader);
-        QCOMPARE(table.rows(), isHeader ? 40 : 41);
+        QCOMPARE(table.rows(), 40 * (1 + pattern.count('\n')) + (isHeader ? 0 : 1));
     }
 
     void randomTablesKeepEveryRow() {
@@ -133,12 +150,12 @@ private slots:
     }
 
     void aTableWithoutAHeaderIsNeverMatchedOutOfStep() {
-        const std::string mixed = lines("{3},{2},{0},{1}");
+        const std::string mixed = lines("{3},{2},{4},{1}");
         for (const char* header : {"", "a,sex,b,label\n"}) {
             const Dataset data = imported(header + mixed, {*header == 0 ? "data.target=column4" : "data.target=label"});
             const Model model = createModel({}, data);
             QVERIFY(matchTable(Table(mixed), model, Answers::Needed).dataset == data);
-            QVERIFY(matchTable(Table(lines("{3},{2},{0}")), model, Answers::Ignored).dataset.inputs == data.inputs);
+            QVERIFY(matchTable(Table(lines("{3},{2},{4}")), model, Answers::Ignored).dataset.inputs == data.inputs);
         }
         const std::string labelFirst = lines("{1},{3},{3}");
         const Model model = createModel({}, imported("label,a,b\n" + labelFirst));
@@ -193,6 +210,52 @@ private slots:
         QVERIFY(imported("x0,x1\n1.5,2\n3,4.5\n").names.targets.empty());
         QVERIFY(imported("x0,colour,y0\n" + lines("{3},{2},{3}")).names.targets == Names{"y0"});
         QCOMPARE(imported("x0,y0,y1\n1,2,3\n4,5,6\n").targets.columns(), 2);
+    }
+
+    void aColumnThatCountsTheRowsIsNoInput() {
+        const std::string counted = "Nr,a,label\n" + lines("{0},{3},{2}");
+        QVERIFY(imported(counted).names.inputs == Names{"a"});
+        VERIFY_CONTAINS(notesOn(counted), "\"Nr\" only counts the rows");
+        std::string shuffledWithAGap = "a,b,serial\n";
+        for (int row = 1; row < 41; ++row)
+            shuffledWithAGap += fmt::format("{},{},{}\n", 0.5 * row, 0.1 * row, 1000 + (row * 7 + 5) % 41);
+        QVERIFY(imported(shuffledWithAGap).names == (ColumnNames{{"a"}, {"b"}, {}}));
+
+        QVERIFY(imported(counted, {R"(data.inputs=["Nr","a"])"}).names.inputs == (Names{"Nr", "a"}));
+        QVERIFY(imported("n,label\n" + lines("{0},{2}")).names.inputs == Names{"n"});
+        QVERIFY(imported("Year,a,label\n" + lines("{0},{3},{2}")).names.inputs == (Names{"Year", "a"}));
+        QVERIFY(imported("age,a,label\n" + lines("{4},{3},{2}")).names.inputs == (Names{"age", "a"}));
+    }
+
+    void aFewValuesOfDigitsAndWordsAreCategories() {
+        const std::string doors = "doors,label\n" + lines("2,{2}\n4,{2}\n5more,{2}");
+        QVERIFY(imported(doors).names.inputs == (Names{"doors=2", "doors=4", "doors=5more"}));
+        VERIFY_REFUSED(imported("doors,label\n" + lines("2,{2}\n4,{2}") + "4o,no\n"), "line 82, column \"doors\"");
+    }
+
+    void letterCaseIsIgnoredOnlyWhereItCannotMatter() {
+        for (const Names& distinct :
+             {Names{"AA", "Aa", "aa", "unknown"}, {"AABB", "AaBb", "aabb"}, {"mM", "mm", "none"}}) {
+            std::string text = "a,label\n";
+            for (const std::string& label : distinct)
+                text += fmt::format("0.5,{}\n", label);
+            QVERIFY(imported(text).names.classes == distinct);
+            VERIFY_CONTAINS(notesOn(text), "Letter case counts");
+        }
+        const std::string answers = "a,label\n1,yes\n2,Yes\n3,yes\n4,no\n5,No\n6,no\n";
+        QVERIFY(imported(answers).labels == (std::vector{1, 1, 1, 0, 0, 0}));
+        VERIFY_CONTAINS(notesOn(answers), "Letter case is ignored");
+        const Model genotypes = createModel({}, imported("a,label\n1,AA\n2,Aa\n3,aa\n"));
+        VERIFY_REFUSED(matchTable(Table("a,label\n1,aA\n"), genotypes, Answers::Needed), "\"aA\" is none");
+    }
+
+    void theTargetStandsLastUnlessTheOnlyWordsStandFirst() {
+        const std::string first = "sold,size,price\n" + lines("{2},{4},{3}");
+        QVERIFY(imported(first).names.targets == Names{"sold"});
+        VERIFY_CONTAINS(notesOn(first), "data.target=price");
+        const std::string middle = "size,sold,price\n" + lines("{4},{2},{3}");
+        QVERIFY(imported(middle).names.targets == Names{"price"});
+        VERIFY_CONTAINS(notesOn(middle), "data.target=sold");
     }
 
     void aModelFindsItsColumnsByName() {

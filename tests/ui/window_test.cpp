@@ -147,7 +147,7 @@ private slots:
     void aTableIsImportedWithTheChosenTarget() {
         std::string table = "age;weight;kind\n";
         for (int row = 0; row < 40; ++row)
-            table += fmt::format("{};{},5;{}\n", row, 2 * row, row % 2 == 0 ? "cat" : "dog");
+            table += fmt::format("{};{},5;{}\n", row / 2, 2 * row, row % 2 == 0 ? "cat" : "dog");
         writeAtomically(sandbox_->file("pets.csv").toStdString(), table);
         test::whenAsked([](QWidget& dialog) {
             for (QComboBox* box : dialog.findChildren<QComboBox*>())

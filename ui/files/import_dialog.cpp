@@ -29,8 +29,7 @@ constexpr std::int64_t fewCells = 200'000;
 
 } // namespace
 
-ImportDialog::ImportDialog(Source source, QWidget* parent)
-    : QDialog(parent), source_(std::move(source)), task_(new QComboBox), summary_(plainLabel()) {
+ImportDialog::ImportDialog(Source source, QWidget* parent) : QDialog(parent), source_(std::move(source)) {
     const std::string& file = source_.experiment.data.file;
     runJob(tr("Opening %1…").arg(QFileInfo(text(file)).fileName()), [&](const Progress& progress) {
         importer_.emplace(table_.emplace(Table::read(file, progress.part(0, 0.6))));
@@ -53,6 +52,7 @@ ImportDialog::ImportDialog(Source source, QWidget* parent)
     addBoxesFrom(0);
     connect(preview_->horizontalScrollBar(), &QScrollBar::valueChanged, this,
             [this] { addBoxesFrom(std::max(0, preview_->columnAt(0))); });
+    task_ = new QComboBox;
     const Setting& task = settingFor("task");
     for (const Choice& choice : task.choices)
         task_->addItem(text(choice.label));
@@ -63,6 +63,7 @@ ImportDialog::ImportDialog(Source source, QWidget* parent)
             showRoles();
     });
 
+    summary_ = plainLabel();
     summary_->setWordWrap(true);
     auto* const buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
     accept_ = buttons->button(QDialogButtonBox::Open);

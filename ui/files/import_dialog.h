@@ -44,10 +44,10 @@ private:
     bool hasRows_ = false;
     Messages verdict_;
     bool usable_ = false;
-    QComboBox* task_;
+    QComboBox* task_ = nullptr;
     QTableWidget* preview_ = nullptr;
     std::vector<Role> roles_;
-    QLabel* summary_;
+    QLabel* summary_ = nullptr;
     QPushButton* accept_;
 };
 

@@ -43,6 +43,14 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Pro
     };
     requireFew(std::ranges::count(text, lineEnd));
     text_.reserve(text.size());
+    // Columns that are lined up with spaces may have a tab before a quoted name.
+    std::string spaced;
+    if (separator == ' ' && text.find("\t\"") != text.npos) {
+        spaced = text;
+        for (size_t at = spaced.find("\t\""); at != spaced.npos; at = spaced.find("\t\"", at))
+            spaced[at] = ' ';
+        text = spaced;
+    }
 
     // Fed a line at a time, so that rows know their lines, and limits are checked outside the C callbacks.
     const auto quoteIsOpen = [&] { return parser.quoted != 0 && parser.pstate == 2; };

@@ -52,18 +52,22 @@ std::optional<int> Table::find(std::string_view name) const {
 }
 
 bool Table::isNumeric(int column) const {
-    int balance = 0;
+    int numberCells = 0;
+    int wordCells = 0;
     std::set<std::string_view> numbers;
     std::set<std::string_view> words;
     for (int row = 0; row < rows(); row += 1 + rows() / sampleRows) {
         const std::string_view text = cell(row, column);
         if (isMissing(text))
             continue;
-        balance += isNumber(text) ? 1 : -1;
+        ++(isNumber(text) ? numberCells : wordCells);
         (isNumber(text) ? numbers : words).insert(text);
     }
+    // A few values such as 2, 3, 4 and 5more are categories, but a word that is rare among them is a mistake.
+    if (numbers.size() + words.size() <= 10 && wordCells >= std::max(3, numberCells / 20))
+        return false;
     // Many values beside a frequent "n.d." are measurements with gaps, and not so many categories.
-    return !numbers.empty() && (balance >= 0 || numbers.size() > 8 * words.size());
+    return !numbers.empty() && (numberCells >= wordCells || numbers.size() > 8 * words.size());
 }
 
 std::optional<DecimalMark> Table::evidentMark(int column) const {

@@ -30,8 +30,8 @@ public:
 
     /// The column with the exact name, or else the only one that matches in another letter case.
     std::optional<int> find(std::string_view name) const;
-    /// Whether most of the column's cells, or nearly all its different values, are numbers. It looks at an even sample
-    /// of the rows.
+    /// Whether most of the column's cells, or nearly all its different values, are numbers. A few values that mix
+    /// digits and words are not. It looks at an even sample of the rows.
     bool isNumeric(int column) const;
     /// One value for each row. Throws InputError at a missing cell, at text, at a magnitude above 1e100, and where the
     /// decimal mark cannot be told.

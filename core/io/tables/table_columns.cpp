@@ -10,6 +10,8 @@
 #include <map>
 #include <unordered_map>
 
+#include <QString>
+
 namespace odescope {
 namespace {
 
@@ -21,6 +23,40 @@ void requirePresent(const Table& table, int row, int column) {
 void putColumn(Grid<double>& grid, int column, const std::vector<double>& values) {
     for (int row = 0; row < grid.rows(); ++row)
         grid(row, column) = values[row];
+}
+
+/// Symbols and units are short, and a genotype names each letter twice.
+bool caseMayMatter(const std::string& folded) {
+    const QString word = QString::fromStdString(folded);
+    bool doubled = word.size() % 2 == 0;
+    for (qsizetype at = 0; doubled && at < word.size(); at += 2)
+        doubled = word[at] == word[at + 1];
+    return doubled || (word.size() <= 2 && folded != "no");
+}
+
+std::string composed(std::string_view text) {
+    return QString::fromUtf8(text.data(), count(text)).normalized(QString::NormalizationForm_C).toStdString();
+}
+
+struct CaseRule {
+    bool merges = true;
+    Message note;
+};
+
+CaseRule caseRuleFor(const std::map<std::string_view, int>& spellings, const std::string& column) {
+    CaseRule rule;
+    std::map<std::string, std::string_view> first;
+    for (const auto& entry : spellings) {
+        const auto& [folded, other] = *first.try_emplace(foldedCase(entry.first), entry.first).first;
+        if (composed(other) == composed(entry.first))
+            continue;
+        if (caseMayMatter(folded))
+            return {false, Message("Letter case counts in column \"{}\": \"{:.30}\" and \"{:.30}\" are two values.",
+                                   column, other, entry.first)};
+        rule.note = Message("Letter case is ignored in column \"{}\": \"{:.30}\" and \"{:.30}\" are one value.", column,
+                            other, entry.first);
+    }
+    return rule;
 }
 
 } // namespace
@@ -35,15 +71,15 @@ std::optional<Categories> categoriesOf(const Table& table, int column, int most,
     }
     std::erase_if(spellings, [](const auto& entry) { return isMissing(entry.first); });
     const bool numeric = std::ranges::all_of(spellings, [](const auto& entry) { return isNumber(entry.first); });
-    const bool folds = std::ranges::any_of(spellings, [](const auto& entry) { return entry.first.size() > 2; });
+    const CaseRule rule = numeric ? CaseRule() : caseRuleFor(spellings, table.names()[column]);
 
-    Categories categories{.names = {}, .wholeNumbers = numeric};
+    Categories categories{.names = {}, .wholeNumbers = numeric, .caseNote = rule.note};
     std::map<std::pair<double, std::string>, std::pair<int, std::string>> commonest;
     for (const auto& [text, times] : spellings) {
         const double value = numeric ? *anyNumber(text) + 0.0 : 0;
         categories.wholeNumbers &= value == std::round(value);
         const std::string name = numeric ? fmt::to_string(value) : std::string(text);
-        auto& best = commonest[{value, folds ? foldedCase(name) : name}];
+        auto& best = commonest[{value, rule.merges ? foldedCase(name) : composed(name)}];
         best = std::max(best, {times, name});
     }
     if (count(commonest) > most)
@@ -53,6 +89,30 @@ std::optional<Categories> categoriesOf(const Table& table, int column, int most,
     return categories;
 }
 
+bool countsRows(const Table& table, int column) {
+    // In fewer rows, a measurement could be such a run by chance.
+    constexpr int fewestRows = 12;
+    const int span = table.rows() + table.rows() / 20;
+    const std::optional<double> first = anyNumber(table.cell(0, column));
+    if (table.rows() < fewestRows || !first)
+        return false;
+    std::vector<bool> seen(2 * static_cast<size_t>(span));
+    double least = 0;
+    double most = 0;
+    for (int row = 0; row < table.rows(); ++row) {
+        const std::optional<double> value = anyNumber(table.cell(row, column));
+        if (!value || *value != std::round(*value))
+            return false;
+        const double offset = *value - *first;
+        least = std::min(least, offset);
+        most = std::max(most, offset);
+        if (!(most - least < span) || seen[static_cast<size_t>(offset + span)])
+            return false;
+        seen[static_cast<size_t>(offset + span)] = true;
+    }
+    return true;
+}
+
 std::vector<int> indicesAmong(const Table& table, int column, const Names& known) {
     const auto lookUp = [&](int row) {
         requirePresent(table, row, column);
@@ -60,7 +120,9 @@ std::vector<int> indicesAmong(const Table& table, int column, const Names& known
         auto found = std::ranges::find(known, text);
         if (found == known.end())
             found = isNumber(text) ? std::ranges::find(known, anyNumber(text), anyNumber)
-                                   : std::ranges::find(known, foldedCase(text), foldedCase);
+                                   : std::ranges::find(known, composed(text), composed);
+        if (found == known.end() && std::ranges::count(known, foldedCase(text), foldedCase) == 1)
+            found = std::ranges::find(known, foldedCase(text), foldedCase);
         if (found == known.end())
             throw InputError("At {}, \"{:.60}\" is none of the values that the model knows: {:.200}.",
                              table.locate(row, column), text, fmt::to_string(fmt::join(known, ", ")));

@@ -10,11 +10,15 @@ namespace odescope {
 struct Categories {
     Names names; ///< numbers in their order and shortest form, words in alphabetical order
     bool wholeNumbers = false;
+    Message caseNote; ///< what became of words that differ only in letter case; empty if there are none
 };
 
-/// None if there are more than `most` values. Words that differ only in letter case are one value, unless all are
-/// so short that the case may be the point (A and a, Aa and aa).
+/// None if there are more than `most` values. Words that differ only in letter case are one value, unless the case may
+/// be the point of some (A and a, mM and mm, AaBb and aabb).
 std::optional<Categories> categoriesOf(const Table& table, int column, int most, const Progress& progress = {});
+
+/// Whether the column holds each whole number of a range once, in any order and with few gaps, as row numbers do.
+bool countsRows(const Table& table, int column);
 
 /// For each row, the index of its value among `known`. Throws InputError at a value that is not.
 std::vector<int> indicesAmong(const Table& table, int column, const Names& known);

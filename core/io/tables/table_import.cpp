@@ -45,6 +45,29 @@ bool TableImporter::isRowIndex(int column) {
             !categories(column, table_.rows() / 2));
 }
 
+/// Time may count the rows too, but it means something.
+bool TableImporter::onlyCounts(int column) {
+    constexpr std::array<std::string_view, 5> times{"t", "time", "date", "year", "day"};
+    if (!counters_.contains(column)) {
+        progress_.check();
+        counters_[column] =
+            std::ranges::count(times, foldedCase(table_.names()[column])) == 0 && countsRows(table_, column);
+    }
+    return counters_.at(column);
+}
+
+/// In a file that is sorted by its target, the row number would give the answer away.
+void TableImporter::dropCounters(std::vector<int>& inputs, Messages& notes) {
+    if (std::ranges::none_of(inputs, [&](int c) { return !onlyCounts(c) && (table_.isNumeric(c) || holdsWords(c)); }))
+        return;
+    for (const int column : inputs)
+        if (onlyCounts(column))
+            notes.push_back(Message("Column \"{}\" only counts the rows, and is left out. To use it, name it in "
+                                    "data.inputs.",
+                                    table_.names()[column]));
+    std::erase_if(inputs, [&](int column) { return onlyCounts(column); });
+}
+
 /// Words that repeat, as labels do.
 bool TableImporter::holdsWords(int column) {
     if (table_.isNumeric(column))
@@ -53,7 +76,25 @@ bool TableImporter::holdsWords(int column) {
     return values && values->names.size() > 1;
 }
 
-std::vector<int> TableImporter::inferTargets(const std::vector<int>& candidates, TargetUse use) {
+/// The last usable column, or the only column of words if that stands first.
+int TableImporter::targetByPlace(const std::vector<int>& candidates, const std::vector<int>& words, Messages& notes) {
+    std::vector<int> usable;
+    std::ranges::copy_if(candidates, std::back_inserter(usable),
+                         [&](int c) { return table_.isNumeric(c) || std::ranges::count(words, c) > 0; });
+    if (std::ranges::count_if(usable, [&](int c) { return !onlyCounts(c); }) >= 2)
+        std::erase_if(usable, [&](int c) { return onlyCounts(c); });
+    if (usable.empty())
+        return candidates.back();
+    if (words.size() != 1 || words[0] == usable.back())
+        return usable.back();
+    const auto [target, other] =
+        words[0] == usable.front() ? std::pair(words[0], usable.back()) : std::pair(usable.back(), words[0]);
+    notes.push_back(Message("Column \"{0}\" is taken for the target. To predict \"{1}\", set data.target={1}.",
+                            table_.names()[target], table_.names()[other]));
+    return target;
+}
+
+std::vector<int> TableImporter::inferTargets(const std::vector<int>& candidates, TargetUse use, Messages& notes) {
     const Names& names = table_.names();
     const auto those = [&](const auto& fits) {
         std::vector<int> columns;
@@ -76,13 +117,10 @@ std::vector<int> TableImporter::inferTargets(const std::vector<int>& candidates,
     const bool yIsCoordinate = table_.find("x") && candidates.size() > 2;
     if (!y.empty() && !yIsCoordinate)
         return {y.front()};
-    if (words.size() == 1)
-        return words;
+
     if (use == TargetUse::Inferred && those([&](int c) { return isNumbered(names[c], 'x'); }) == candidates)
         return {};
-    const std::vector<int> usable =
-        those([&](int c) { return table_.isNumeric(c) || std::ranges::count(words, c) > 0; });
-    return {usable.empty() ? candidates.back() : usable.back()};
+    return {targetByPlace(candidates, words, notes)};
 }
 
 /// The classes, if the target is to be read as labels.
@@ -126,7 +164,8 @@ void TableImporter::addInput(int column, bool asked, Import& import) {
         for (const std::string& value : values->names)
             inputs.push_back(indicatorName(name, value));
         import.notes.push_back(Message("Column \"{}\" holds words: each of its {} values becomes an input of 0 or 1.",
-                                       name, values->names.size()));
+                                       name, values->names.size())
+                                   .then(values->caseNote));
     } else if (asked) {
         inputs.push_back(name); // reading it names the first cell that is no number
     } else {
@@ -164,14 +203,16 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
                 Message("Column \"{}\" is taken for a row index, and left out.", table_.names()[column]));
     }
     if (targets.empty()) {
-        targets = inferTargets(free, taskOf(experiment).target);
+        targets = inferTargets(free, taskOf(experiment).target, import.notes);
         std::erase_if(targets, [&](int column) { return std::ranges::count(asked, column) > 0; });
     }
 
     Dataset& dataset = import.dataset;
+    std::erase_if(free, [&](int column) { return std::ranges::count(targets, column) > 0; });
+    if (asked.empty())
+        dropCounters(free, import.notes);
     for (const int column : asked.empty() ? free : asked)
-        if (std::ranges::count(targets, column) == 0)
-            addInput(column, !asked.empty(), import);
+        addInput(column, !asked.empty(), import);
     if (dataset.names.inputs.empty())
         throw InputError("The table has no column of numbers to use as an input. Its first row is \"{:.60}\".",
                          table_.cell(0, 0));
@@ -184,7 +225,8 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
     if (const std::optional<Names> classes = classesOf(targets, taskOf(experiment).target)) {
         dataset.names.classes = *classes;
         aim = Message::counted(count(*classes), "There is %n class in column \"{}\".",
-                               "There are %n classes in column \"{}\".", dataset.names.targets[0]);
+                               "There are %n classes in column \"{}\".", dataset.names.targets[0])
+                  .then(categories(targets[0], limits::classes)->caseNote);
     } else if (!targets.empty()) {
         aim = Message::counted(count(targets), "There is the numeric target \"{}\".",
                                "There are the numeric targets \"{}\".", fmt::join(dataset.names.targets, "\", \""));

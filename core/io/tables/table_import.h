@@ -25,13 +25,17 @@ public:
 private:
     const std::optional<Categories>& categories(int column, int most);
     bool isRowIndex(int column);
+    bool onlyCounts(int column);
     bool holdsWords(int column);
-    std::vector<int> inferTargets(const std::vector<int>& candidates, TargetUse use);
+    std::vector<int> inferTargets(const std::vector<int>& candidates, TargetUse use, Messages& notes);
+    int targetByPlace(const std::vector<int>& candidates, const std::vector<int>& words, Messages& notes);
+    void dropCounters(std::vector<int>& inputs, Messages& notes);
     std::optional<Names> classesOf(const std::vector<int>& targets, TargetUse use);
     void addInput(int column, bool asked, Import& import);
 
     const Table& table_;
     std::map<std::pair<int, int>, std::optional<Categories>> categories_;
+    std::map<int, bool> counters_;
     Progress progress_;
     std::vector<int> targets_; ///< of the last plan
 };

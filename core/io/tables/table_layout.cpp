@@ -141,6 +141,14 @@ private:
         return false;
     }
 
+    /// A cell such as 5more, which its column holds again and again.
+    bool isCategory(int row, int column) const {
+        int times = 0;
+        for (int below = row + 1; below < sampled_; ++below)
+            times += cells_.cell(below, column) == cells_.cell(row, column) ? 1 : 0;
+        return times >= std::max(2, sampled_ / 20);
+    }
+
     /// A number far from those below it, or a word that is none of the few below it.
     bool isStranger(int row, int column) const {
         if (column >= width_ || sampled_ - row <= tellingRows)
@@ -206,7 +214,8 @@ private:
         bool namesTargetForSure = false;
         for (int column = 0; column < cells_.width(row); ++column) {
             const std::string_view cell = cells_.cell(row, column);
-            words += (column >= width_ || numeric_[column]) && !isMissing(cell) && !isNumber(cell) ? 1 : 0;
+            const bool isWord = !isMissing(cell) && !isNumber(cell) && !isCategory(row, column);
+            words += (column >= width_ || numeric_[column]) && isWord ? 1 : 0;
             recurring += recurs(row, column) ? 1 : 0;
             fractions |= hasFraction(cell);
             namesTarget |= targetRank(cell) > 0 && !recurs(row, column);
@@ -225,14 +234,18 @@ private:
         return namesTarget || (words > 0 && !isFaultyRow);
     }
 
-    /// R leaves the row names without a heading. They are 1, 2…, or else it quotes them.
+    /// R leaves the row names without a heading. They all differ, and are words, 1, 2…, or in quotes. Any other first
+    /// column may just as well be data under a header that lacks a name.
     bool hasRowNames(int first) const {
+        std::set<std::string_view> names;
+        for (int row = first; row < sampled_; ++row)
+            names.insert(cells_.cell(row, 0));
         const auto quoted = [&](int row) {
             return text_.find(fmt::format("\n\"{}\"", cells_.cell(row, 0))) != text_.npos;
         };
-        return first + 1 < cells_.size() &&
-               ((cells_.cell(first, 0) == "1" && cells_.cell(first + 1, 0) == "2") ||
-                (quoted(first) && quoted(first + 1) && !recurs(first, 0) && !recurs(first + 1, 0)));
+        return first + 1 < sampled_ && count(names) == sampled_ - first &&
+               (!numeric_[0] || (cells_.cell(first, 0) == "1" && cells_.cell(first + 1, 0) == "2") ||
+                (quoted(first) && quoted(first + 1)));
     }
 
     Names namesIn(int header) const {
