@@ -27,10 +27,13 @@ void exportModel(const Path& path, const Model& model, std::optional<TrainingMar
         writeAtomically(path, onnxBytes(model));
     } else if (extension == ".py") {
         // The user named only the module, so another model that has the weights' name must not be replaced.
-        Path weights = Path(path).replace_extension(".safetensors");
-        if (!holdsSameWeights(weights, model))
-            writeModel(weights = unusedBeside(path, ".safetensors"), model, mark);
-        writeAtomically(path, pytorchSource(model, weights.filename().string()));
+        const Path namesake = Path(path).replace_extension(".safetensors");
+        const bool hasWeights = holdsSameWeights(namesake, model);
+        const Path weights = hasWeights ? namesake : unusedBeside(path, ".safetensors");
+        const std::string source = pytorchSource(model, weights.filename().string());
+        if (!hasWeights)
+            writeModel(weights, model, mark);
+        writeAtomically(path, source);
     } else {
         throw InputError("Cannot export to {}: the name must end in .onnx, .py or .safetensors.", path.string());
     }

@@ -16,7 +16,8 @@ using namespace odescope;
 
 namespace {
 
-constexpr int tableSeeds = 200;
+constexpr int fewestTableSeeds = 200;
+constexpr int mostTableSeeds = 2000;
 constexpr int imageSeeds = 60;
 
 /// Any of the choices that the schema has for the key, so that a new one is tested without a word here.
@@ -133,6 +134,18 @@ Samples drawSamples(Random& random, const ModelSettings& model, int rows) {
     return samples;
 }
 
+/// As many as it takes for every task to meet every method.
+int countTableSeeds() {
+    std::set<std::pair<Task, Method>> met;
+    int seed = 0;
+    for (; seed < mostTableSeeds && met.size() < allTasks().size() * allMethods().size(); ++seed) {
+        Random random(seed);
+        const Experiment experiment = drawModel(random, false).experiment;
+        met.emplace(experiment.task, experiment.solver.method);
+    }
+    return std::max(seed, fewestTableSeeds);
+}
+
 } // namespace
 
 /// Random combinations of all axes, against differences of an independent implementation in double.
@@ -140,19 +153,11 @@ class GradientTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void everyTaskMeetsEveryMethodAmongTheSeeds() {
-        std::set<std::pair<Task, Method>> met;
-        for (int seed = 0; seed < tableSeeds; ++seed) {
-            Random random(seed);
-            const Experiment experiment = drawModel(random, false).experiment;
-            met.emplace(experiment.task, experiment.solver.method);
-        }
-        QCOMPARE(met.size(), allTasks().size() * allMethods().size());
-    }
+    void everyTaskMeetsEveryMethodAmongTheSeeds() const { QVERIFY(tableSeeds_ < mostTableSeeds); }
 
-    void matchesFiniteDifferences_data() {
+    void matchesFiniteDifferences_data() const {
         QTest::addColumn<int>("seed");
-        for (int seed = 0; seed < tableSeeds + imageSeeds; ++seed)
+        for (int seed = 0; seed < tableSeeds_ + imageSeeds; ++seed)
             QTest::addRow("%d", seed) << seed;
     }
 
@@ -160,7 +165,7 @@ private slots:
         QFETCH(int, seed);
         Random random(seed);
         useSimdTarget(simdTargets()[seed % simdTargets().size()]);
-        const bool images = seed >= tableSeeds;
+        const bool images = seed >= tableSeeds_;
         const Model model = drawModel(random, images);
         const Experiment& experiment = model.experiment;
         const Samples samples = drawSamples(random, experiment.model,
@@ -205,6 +210,7 @@ private slots:
     }
 
 private:
+    const int tableSeeds_ = countTableSeeds();
     ThreadPool pool_{2};
     BatchSolver solver_{pool_};
 };

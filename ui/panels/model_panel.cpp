@@ -32,7 +32,9 @@ ModelPanel::ModelPanel(Session& session)
     tasks.erase(tasks.begin());
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].label = text(logicOf(allTasks()[i]).verb);
-    addRow(tr("Task"), tasks);
+    constexpr int mostInRow = 4;
+    for (int first = 0; first < count(tasks); first += mostInRow)
+        addRow(tr("Task"), {tasks.begin() + first, tasks.begin() + std::min(first + mostInRow, count(tasks))});
     addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
     const Setting* const degree = &settingFor("model.order.degree");
     addRow(tr("Order"),

@@ -72,7 +72,8 @@ StudyDialog::StudyDialog(Setup setup, const Theme& theme, QWidget* parent)
     table_->setAccessibleName(tr("Results"));
     table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
     table_->verticalHeader()->hide();
-    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table_->horizontalHeader()->setStretchLastSection(true);
     table_->setFixedHeight(185);
     curves_->setFigure({.panels = {{.notice = tr("The curves appear here."), .showsAxes = false}}, .theme = theme_});
     curves_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
@@ -158,7 +159,6 @@ void StudyDialog::showResults(const StudyResults& results) {
             table_->item(row - 1, column)->setTextAlignment(Qt::AlignCenter);
         }
     }
-    table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     curves_->setFigure(studyFigure(results, theme_));
     progress_->setValue(100);
     writeStudyReport(runningFolder_, results);
