@@ -152,6 +152,19 @@ struct TrainingSettings {
     bool operator==(const TrainingSettings&) const = default;
 };
 
+enum class HeaderRule { Auto, Present, Absent };
+
+/// What overrules the table reader's own guesses, as the user wrote it. The defaults leave everything to the reader.
+struct ReaderSettings {
+    HeaderRule header = HeaderRule::Auto;
+    int skip = 0; ///< lines at the top
+    std::string separator;
+    std::string decimal;
+    std::string encoding;
+    Names categorical; ///< columns whose numbers are codes
+    bool operator==(const ReaderSettings&) const = default;
+};
+
 /// Where the rows come from and how they are prepared: the keys `data.*`. A `file` takes the place of a `generator`.
 /// Read the optional members through the functions below, since their defaults depend on the source.
 struct DataSettings {
@@ -162,6 +175,7 @@ struct DataSettings {
     std::string file; ///< a table, or a file or folder of images
     Names target;     ///< the columns to predict; inferred if empty
     Names inputs;     ///< the input columns; all others if empty
+    ReaderSettings reader;
     std::optional<bool> standardize;
     double testFraction = 0.2; ///< the share that is held out, unless the data has its own test split
     Points curve;              ///< the curve to track; empty is the circle

@@ -12,8 +12,8 @@ namespace odescope {
 namespace {
 
 template <class Use>
-auto withTable(const Path& path, const Progress& progress, const Use& use) {
-    const Table table = Table::read(path, progress.part(0, 0.6));
+auto withTable(const Path& path, const Experiment& experiment, const Progress& progress, const Use& use) {
+    const Table table = Table::read(path, progress.part(0, 0.6), experiment.data.reader);
     try {
         return use(table, progress.part(0.6, 1));
     } catch (const InputError& error) {
@@ -57,7 +57,7 @@ Import matched(const Path& path, const Model& model, Answers answers, const Prog
             : InputError("{} is not a table, which this model takes.", path.string());
     if (takesImages)
         return matchImages(path, model, answers, progress);
-    return withTable(path, progress,
+    return withTable(path, model.experiment, progress,
                      [&](const Table& table, const Progress& rest) { return matchTable(table, model, answers, rest); });
 }
 
@@ -116,7 +116,7 @@ Import loadData(const Source& source, const Progress& progress) {
         return matched(data.file, *source.model, Answers::Needed, progress);
     if (isImageSet(data.file))
         return importImages(data.file, source.experiment.model, progress);
-    return withTable(data.file, progress, [&](const Table& table, const Progress& rest) {
+    return withTable(data.file, source.experiment, progress, [&](const Table& table, const Progress& rest) {
         return importTable(table, source.experiment, rest);
     });
 }

@@ -311,6 +311,32 @@ void addTrainingSettings(Builder& b) {
            {"adjoint", Message("Adjoint"), Message("A second solve, backwards; memory does not grow.")}});
 }
 
+void addReaderSettings(Builder& b, const Condition& table) {
+    b.add("data.header", Message("Header"), MEMBER(data.reader.header), Message("Whether a line names the columns."),
+          {{"auto", Message("Automatic"), Message("The header and any titles are told from the rows.")},
+           {"true", Message("First line"), Message("The first line that is not skipped names the columns.")},
+           {"false", Message("None"), Message("Every line that is not skipped is a row.")}})
+        .when(table)
+        .quietly();
+    b.add("data.skip", Message("Skip lines"), MEMBER(data.reader.skip),
+          Message("How many lines at the top are left out."))
+        .range(0, limits::rows)
+        .when(table)
+        .quietly();
+    b.add("data.separator", Message("Separator"), MEMBER(data.reader.separator),
+          Message("The character between cells, or `tab` or `space`; inferred if none is given."))
+        .when(table);
+    b.add("data.decimal", Message("Decimal mark"), MEMBER(data.reader.decimal),
+          Message("`.` or `,`; inferred if none is given."))
+        .when(table);
+    b.add("data.encoding", Message("Encoding"), MEMBER(data.reader.encoding),
+          Message("The name of the text's encoding, such as `windows-1252` or `GBK`; UTF-8 if none is given."))
+        .when(table);
+    b.add("data.categorical", Message("Categorical"), MEMBER(data.reader.categorical),
+          Message("Columns whose values are categories, although they may be numbers."))
+        .when(table);
+}
+
 void addDataSettings(Builder& b) {
     const Condition generated{Message("generators"), [](const auto& e) { return e.data.generator != Generator::None; }};
     const Condition table{Message("tables"),
@@ -357,6 +383,7 @@ void addDataSettings(Builder& b) {
     b.add("data.inputs", Message("Inputs"), MEMBER(data.inputs),
           Message("The input columns; all the others if none are named."))
         .when(table);
+    addReaderSettings(b, table);
     b.effect = Effect::NewModel;
     b.add("data.standardize", Message("Standardize"), MEMBER(data.standardize),
           Message("Scale inputs and regression targets by the mean and deviation of the training rows. On by default "

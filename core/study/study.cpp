@@ -188,6 +188,7 @@ StudyResults variantsOf(const StudyPlan& plan) {
             if (plan.dataset &&
                 (experiment.data.file != plan.base.data.file || experiment.data.generator != plan.base.data.generator ||
                  experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs ||
+                 experiment.data.reader != plan.base.data.reader ||
                  experiment.data.samplesOrDefault() != plan.base.data.samplesOrDefault()))
                 throw InputError("A study reads its data once, so it cannot sweep {}.", assignment);
             const std::string name =

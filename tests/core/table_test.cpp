@@ -11,7 +11,8 @@ using namespace odescope;
 namespace {
 
 Dataset imported(std::string_view text, const Names& assignments = {}) {
-    return importTable(Table(text), test::experimentWith(assignments)).dataset;
+    const Experiment experiment = test::experimentWith(assignments);
+    return importTable(Table(text, {}, experiment.data.reader), experiment).dataset;
 }
 
 std::string notesOn(std::string_view text) {
@@ -162,7 +163,7 @@ private slots:
         VERIFY_REFUSED(matchTable(Table(labelFirst), model, Answers::Ignored), "last column is not the labels");
     }
 
-    void readsUtf16AndRefusesOtherEncodings() {
+    void readsUtf16AndOtherEncodingsOnlyByName() {
         const QTemporaryDir folder;
         const Path path = folder.filePath("table.csv").toStdString();
         const QString text = QChar(QChar::ByteOrderMark) + QString::fromUtf8(clean.data());
@@ -173,6 +174,15 @@ private slots:
         }
         writeAtomically(path, "gr\xf6sse,label\n1,a\n");
         VERIFY_REFUSED(Table::read(path), "not UTF-8");
+        VERIFY_REFUSED(Table::read(path), "data.encoding");
+        QCOMPARE(Table::read(path, {}, {.encoding = "windows-1252"}).names()[0], "grösse");
+        VERIFY_REFUSED(Table::read(path, {}, {.encoding = "klingon"}), "no encoding");
+        // The second byte of some character lies in the next block.
+        std::string gbk = "a,label\n";
+        for (int row = 0; row < 500'000; ++row)
+            gbk += "1,\xc3\xa8\n";
+        writeAtomically(path, gbk);
+        QVERIFY(categoriesOf(Table::read(path, {}, {.encoding = "GBK"}), 1, 5)->names == Names{"猫"});
     }
 
     void faultsAreNamedWithTheirPlace() {
@@ -256,6 +266,27 @@ private slots:
         const std::string middle = "size,sold,price\n" + lines("{4},{2},{3}");
         QVERIFY(imported(middle).names.targets == Names{"price"});
         VERIFY_CONTAINS(notesOn(middle), "data.target=sold");
+    }
+
+    void settingsOverruleTheReader() {
+        const std::string counting = "0,1,2\n" + lines("{3},{3},{3}");
+        QCOMPARE(imported(counting).size(), 40);
+        VERIFY_CONTAINS(notesOn(counting), "data.header=false");
+        QCOMPARE(imported(counting, {"data.header=false"}).size(), 41);
+        QVERIFY(imported("0.5,7.5\n1.5,2.5\n3.5,4.5\n", {"data.header=true"}).names.inputs == Names{"0.5"});
+
+        QVERIFY(imported("3 \"dogs\n\n1,2,3\n" + std::string(clean), {"data.skip=3"}) == imported(clean));
+        VERIFY_REFUSED(imported("title\na,label\n1,x\n2kg,y\n3,y\n", {"data.skip=1"}), "line 4");
+        VERIFY_REFUSED(imported(clean, {"data.skip=9"}), "data.skip");
+
+        QCOMPARE(imported("a:label\n1.5:x\n2:y\n", {"data.separator=:"}).inputs(0, 0), 1.5);
+        VERIFY_REFUSED(imported(clean, {"data.separator=::"}), "one character");
+        QCOMPARE(imported("a;label\n1,234;x\n5,678;y\n", {"data.decimal=,"}).inputs(0, 0), 1.234);
+        QCOMPARE(imported("a;label\n1,234;x\n5,678;y\n", {"data.decimal=."}).inputs(0, 0), 1234.0);
+
+        const std::string codes = "zone,label\n" + lines("{1}7,{2}");
+        QVERIFY(imported(codes, {"data.categorical=zone"}).names.inputs == (Names{"zone=7", "zone=17"}));
+        VERIFY_REFUSED(imported(codes, {"data.categorical=zome"}), "The nearest is \"zone\"");
     }
 
     void aModelFindsItsColumnsByName() {

@@ -6,6 +6,7 @@
 #include "tests/support/window_fixture.h"
 #include "ui/figures/composer.h"
 #include "ui/files/import_dialog.h"
+#include "ui/files/reader_options.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -83,6 +84,18 @@ private slots:
         stopped.request_stop();
         QVERIFY(importer.plan(other, Progress(stopped.get_token())).dataset.names ==
                 importTable(table, other).dataset.names);
+    }
+
+    void theDialogReadsATableAgainInTheChosenEncoding() {
+        const test::Sandbox sandbox;
+        writeAtomically(sandbox.file("a.csv").toStdString(), "gr\xf6sse,label\n1.5,a\n2.5,b\n");
+        ImportDialog dialog(openSource(sandbox.file("a.csv").toStdString()), nullptr);
+        dialog.accept();
+        QVERIFY(dialog.result() != QDialog::Accepted);
+        QTest::keyClick(dialog.findChild<ReaderOptions*>()->findChild<QComboBox*>(), Qt::Key_Down);
+        dialog.accept();
+        QCOMPARE(dialog.result(), QDialog::Accepted);
+        QVERIFY(dialog.takeDataset().names.inputs == Names{"grösse"});
     }
 
     void aLargeTableIsCheckedOnOpenAndTheDialogStays() {

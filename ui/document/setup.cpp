@@ -104,6 +104,7 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     experiment.data.generator = Generator::None;
     experiment.data.file.clear();
     experiment.data.target = experiment.data.inputs = {};
+    experiment.data.reader = {};
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
 }
 
@@ -132,6 +133,7 @@ void exportExperiment(const Path& path, const Setup& setup, const Progress& prog
     if (data.generator == Generator::None && data.file.empty()) {
         data.standardize = data.standardizes();
         data.file = unusedBeside(path, ".csv").string();
+        data.reader = {};
         data.inputs = setup.dataset->names.inputs;
         data.target = taskOf(experiment).target == TargetUse::None ? Names{} : setup.dataset->names.targets;
         writeAtomically(data.file, datasetCsv(*setup.dataset, progress));

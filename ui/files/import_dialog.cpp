@@ -6,6 +6,7 @@
 #include "core/schema/setting.h"
 #include "ui/controls/style.h"
 #include "ui/figures/figure.h"
+#include "ui/files/reader_options.h"
 #include "ui/jobs/job_dialog.h"
 
 #include <QComboBox>
@@ -32,24 +33,17 @@ constexpr std::int64_t fewCells = 200'000;
 ImportDialog::ImportDialog(Source source, QWidget* parent) : QDialog(parent), source_(std::move(source)) {
     const std::string& file = source_.experiment.data.file;
     runJob(tr("Opening %1…").arg(QFileInfo(text(file)).fileName()), [&](const Progress& progress) {
-        importer_.emplace(table_.emplace(Table::read(file, progress.part(0, 0.6))));
-        judge(true, progress.part(0.6, 1));
+        try {
+            read(progress);
+        } catch (const EncodingError& error) {
+            verdict_ = {error.message()};
+        }
     });
     setWindowTitle(tr("Open table"));
     resize(780, 500);
-    preview_ = new QTableWidget(1 + std::min(table_->rows(), previewRows), table_->columns());
+    preview_ = new QTableWidget;
     preview_->setAccessibleName(tr("The table's first rows"));
     preview_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    preview_->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
-    for (int row = 1; row < preview_->rowCount(); ++row)
-        preview_->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
-    for (int column = 0; column < table_->columns(); ++column) {
-        preview_->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
-        for (int row = 1; row < preview_->rowCount(); ++row)
-            preview_->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
-    }
-    roles_.resize(table_->columns(), Input);
-    addBoxesFrom(0);
     connect(preview_->horizontalScrollBar(), &QScrollBar::valueChanged, this,
             [this] { addBoxesFrom(std::max(0, preview_->columnAt(0))); });
     task_ = new QComboBox;
@@ -70,17 +64,60 @@ ImportDialog::ImportDialog(Source source, QWidget* parent) : QDialog(parent), so
     connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* const layout = new QFormLayout(this);
+    auto* const options = new ReaderOptions(source_.experiment, [this] { reread(); });
+    layout->addRow(options);
     layout->addRow(preview_);
     layout->addRow(tr("Task"), task_);
     layout->addRow(summary_);
     layout->addRow(buttons);
-    showVerdict();
-    showRoles();
+    showTable();
     accept_->setFocus();
 }
 
+void ImportDialog::read(const Progress& progress) {
+    usable_ = hasRows_ = false;
+    import_ = {};
+    importer_.reset();
+    table_.reset();
+    const DataSettings& data = source_.experiment.data;
+    importer_.emplace(table_.emplace(Table::read(data.file, progress.part(0, 0.6), data.reader)));
+    judge(true, progress.part(0.6, 1));
+}
+
+void ImportDialog::reread() {
+    // The columns may have other names now.
+    source_.experiment.data.inputs = source_.experiment.data.target = {};
+    preview_->setColumnCount(0);
+    try {
+        runJob(tr("Reading the table…"), [&](const Progress& progress) { read(progress); });
+    } catch (const std::exception& error) {
+        verdict_ = {explain(error)};
+    }
+    showTable();
+}
+
+void ImportDialog::showTable() {
+    showVerdict();
+    task_->setEnabled(table_.has_value());
+    if (!table_)
+        return;
+    preview_->setRowCount(1 + std::min(table_->rows(), previewRows));
+    preview_->setColumnCount(table_->columns());
+    preview_->setVerticalHeaderItem(0, new QTableWidgetItem(tr("Use as")));
+    for (int row = 1; row < preview_->rowCount(); ++row)
+        preview_->setVerticalHeaderItem(row, new QTableWidgetItem(QString::number(row)));
+    for (int column = 0; column < table_->columns(); ++column) {
+        preview_->setHorizontalHeaderItem(column, new QTableWidgetItem(text(table_->names()[column])));
+        for (int row = 1; row < preview_->rowCount(); ++row)
+            preview_->setItem(row, column, new QTableWidgetItem(text(table_->cell(row - 1, column).substr(0, 200))));
+    }
+    roles_.assign(table_->columns(), Input);
+    addBoxesFrom(0);
+    showRoles();
+}
+
 void ImportDialog::addBoxesFrom(int column) {
-    for (const int end = std::min(table_->columns(), column + mostColumnsInView); column < end; ++column) {
+    for (const int end = std::min(preview_->columnCount(), column + mostColumnsInView); column < end; ++column) {
         if (preview_->cellWidget(0, column))
             continue;
         auto* const box = new QComboBox;
@@ -133,7 +170,7 @@ void ImportDialog::showVerdict() {
 }
 
 void ImportDialog::accept() {
-    if (!hasRows_)
+    if (table_ && !hasRows_)
         reconsider(true);
     if (usable_)
         QDialog::accept();

@@ -11,12 +11,13 @@ class QTableWidget;
 
 namespace odescope {
 
-/// Previews a table, and lets the user choose its inputs, target and task.
+/// Previews a table, and lets the user choose how it is read, and its inputs, target and task.
 class ImportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// Reads the source's table as a job. Throws InputError if it is none, or Cancelled.
+    /// Reads the source's table as a job. Throws InputError if it is none, or Cancelled. Text in another encoding is
+    /// left for the user to name.
     ImportDialog(Source source, QWidget* parent);
 
     const Source& source() const { return source_; }
@@ -28,6 +29,10 @@ public:
 private:
     enum Role { Input, Target, Unused };
 
+    /// Reads the file under the present reader settings. It may run in a job.
+    void read(const Progress& progress);
+    void reread();
+    void showTable();
     /// Thousands of boxes take seconds to make, so they are made as their columns come into view.
     void addBoxesFrom(int column);
     void readRoles();

@@ -92,19 +92,27 @@ std::string readBytes(const Path& path, std::int64_t limit, const Progress& prog
     return bytes;
 }
 
-std::string readText(const Path& path, std::int64_t limit, const Progress& progress) {
+std::string readText(const Path& path, std::int64_t limit, const Progress& progress, const std::string& encoding) {
+    const std::string name = encoding.empty() ? "UTF-8" : encoding;
     std::string text;
     QStringDecoder decoder;
     // It keeps the first half of a surrogate pair at the end of a block until the second comes.
     QStringEncoder encoder(QStringConverter::Utf8);
     readBlocks(path, limit, progress, [&](const QByteArray& block, qint64 size) {
+        if (!decoder.isValid()) {
+            const auto marked = QStringConverter::encodingForData(block);
+            decoder = marked ? QStringDecoder(*marked) : QStringDecoder(name.c_str());
+        }
         if (!decoder.isValid())
-            decoder = QStringDecoder(QStringConverter::encodingForData(block).value_or(QStringConverter::Utf8));
+            throw EncodingError("There is no encoding \"{:.40}\". Try a name such as windows-1252 or GBK.", name);
         text.reserve(size);
         text += QByteArray(encoder(QString(decoder(block)))).toStdString();
-        if (decoder.hasError() || text.find('\0', text.size() - std::min<size_t>(text.size(), blockBytes)) != text.npos)
-            throw InputError("{} is not UTF-8 text. Save it as UTF-8 (from a spreadsheet: as \"CSV UTF-8\").",
-                             path.string());
+        const Message refusal("{} is not {} text. Save it as UTF-8 (from a spreadsheet: as \"CSV UTF-8\").",
+                              path.string(), name);
+        if (text.find('\0', text.size() - std::min<size_t>(text.size(), blockBytes)) != text.npos)
+            throw InputError(refusal);
+        if (decoder.hasError())
+            throw EncodingError(refusal);
     });
     return text;
 }

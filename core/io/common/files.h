@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/errors.h"
 #include "core/base/progress.h"
 
 #include <filesystem>
@@ -16,9 +17,15 @@ using Path = std::filesystem::path;
 /// Cancelled if `progress` asks it to stop.
 std::string readBytes(const Path& path, std::int64_t limit, const Progress& progress = {});
 
-/// The file as UTF-8. It must be UTF-8, or carry a byte order mark. Otherwise it throws InputError, as it also does
-/// where readBytes() would.
-std::string readText(const Path& path, std::int64_t limit, const Progress& progress = {});
+/// A file is text, but not in the encoding under which it was read.
+struct EncodingError : InputError {
+    using InputError::InputError;
+};
+
+/// The file as UTF-8. A byte order mark decides its encoding, or else the name `encoding`, or else it is UTF-8. Throws
+/// EncodingError if that is wrong, and InputError if it is no text or where readBytes() would.
+std::string readText(const Path& path, std::int64_t limit, const Progress& progress = {},
+                     const std::string& encoding = {});
 
 /// Replaces the file at once or not at all; a pipe or a device is written to as it is. Throws JobError with the cause.
 /// The folder must exist. A name that is not UTF-8 throws InputError, and a stop throws Cancelled.

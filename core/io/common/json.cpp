@@ -32,6 +32,7 @@ std::optional<SettingValue> typedValue(const Setting& setting, const Json& value
     case SettingKind::Number:
         return as(value.is_number(), double{});
     case SettingKind::Choice:
+        return value.is_boolean() ? SettingValue(value.dump()) : as(value.is_string(), std::string{});
     case SettingKind::Text:
         return as(value.is_string(), std::string{});
     case SettingKind::WidthList:

@@ -26,7 +26,7 @@ bool needsApostrophe(std::string_view cell) {
 
 } // namespace
 
-CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Progress& progress)
+CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Progress& progress, int firstLine)
     : separator_(separator) {
     csv_parser parser{};
     csv_init(&parser, 0);
@@ -55,7 +55,7 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Pro
     // Fed a line at a time, so that rows know their lines, and limits are checked outside the C callbacks.
     const auto quoteIsOpen = [&] { return parser.quoted != 0 && parser.pstate == 2; };
     const auto whole = static_cast<double>(text.size());
-    for (int line = 1; !text.empty(); ++line) {
+    for (int line = firstLine; !text.empty(); ++line) {
         if (line % 256 == 0)
             progress.reach(whole - static_cast<double>(text.size()), whole);
         const std::string_view piece = text.substr(0, std::min(text.find(lineEnd), text.size() - 1) + 1);

@@ -17,7 +17,9 @@ public:
     /// A space as the separator means any run of blanks. `complete` is false for the first part of a file. The text is
     /// copied. Throws InputError past the limits on rows and columns and for a quotation mark that is never closed. A
     /// stop throws Cancelled.
-    CsvRows(std::string_view text, char separator, bool complete = true, const Progress& progress = {});
+    /// `firstLine` is the number that the first line has in its file.
+    CsvRows(std::string_view text, char separator, bool complete = true, const Progress& progress = {},
+            int firstLine = 1);
 
     int size() const { return static_cast<int>(lines_.size()); }
     int width(int row) const { return static_cast<int>(firstCells_[row + 1] - firstCells_[row]); }

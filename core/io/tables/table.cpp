@@ -10,11 +10,57 @@
 
 namespace odescope {
 
-Table::Table(std::string_view text, const Progress& progress)
-    : separator_(chooseSeparator(text)), cells_(text, separator_, true, progress) {
+namespace {
+
+std::string_view withoutLines(std::string_view text, int lines) {
+    const char lineEnd = text.find('\n') == text.npos ? '\r' : '\n';
+    for (int line = 0; line < lines && !text.empty(); ++line)
+        text.remove_prefix(std::min(text.find(lineEnd), text.size() - 1) + 1);
+    return text;
+}
+
+char separatorOf(std::string_view text, const ReaderSettings& settings) {
+    const std::string name = foldedCase(settings.separator);
+    if (name.empty() || name == "auto")
+        return chooseSeparator(text);
+    if (name == "tab" || name == "\\t")
+        return '\t';
+    if (name == "space")
+        return ' ';
+    if (name.size() != 1 || name.find_first_of("\"\r\n") != name.npos)
+        throw InputError("data.separator is \"{:.40}\", but must be one character such as ; or else tab or space.",
+                         settings.separator);
+    return settings.separator[0];
+}
+
+std::optional<DecimalMark> markNamed(const std::string& name) {
+    if (name.empty() || name == "auto")
+        return std::nullopt;
+    if (name != "." && name != ",")
+        throw InputError("data.decimal is \"{:.40}\", but must be \".\" or \",\".", name);
+    return name == "." ? DecimalMark::Point : DecimalMark::Comma;
+}
+
+} // namespace
+
+Table::Table(std::string_view text, const Progress& progress, const ReaderSettings& settings)
+    : Table(settings, withoutLines(text, settings.skip), progress) {
+    if (settings.skip > 0)
+        layout_.notes.push_back(Message::counted(settings.skip, "%n line is left out, as data.skip says.",
+                                                 "%n lines are left out, as data.skip says."));
+    // A table for predictions may lack some of these columns, so it is the importer that insists on them.
+    for (const std::string& name : settings.categorical)
+        if (const auto column = find(name))
+            categorical_.push_back(*column);
+}
+
+Table::Table(const ReaderSettings& settings, std::string_view rest, const Progress& progress)
+    : separator_(separatorOf(rest, settings)), cells_(rest, separator_, true, progress, settings.skip + 1),
+      mark_(markNamed(settings.decimal)) {
     if (cells_.size() == 0)
-        throw InputError("The table is empty.");
-    layout_ = findLayout(cells_, text, separator_);
+        throw settings.skip > 0 ? InputError("data.skip leaves nothing of the table.")
+                                : InputError("The table is empty.");
+    layout_ = findLayout(cells_, rest, separator_, settings.header);
     if (rows() == 0)
         throw InputError("The table has no rows of numbers under its header.");
     for (int row = layout_.firstRow; row < layout_.endRow; ++row)
@@ -24,13 +70,18 @@ Table::Table(std::string_view text, const Progress& progress)
                                               cells_.width(row)));
 }
 
-Table Table::read(const Path& path, const Progress& progress) {
+Table Table::read(const Path& path, const Progress& progress, const ReaderSettings& settings) {
     constexpr std::array<std::string_view, 7> binary{".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".npy", ".npz"};
     if (std::ranges::count(binary, extensionOf(path)) > 0)
         throw InputError("{} is a kind of table that Odescope does not read. Save it as CSV.", path.string());
-    const std::string text = readText(path, limits::fileBytes, progress.part(0, 0.2));
+    std::string text;
     try {
-        return Table(text, progress.part(0.2, 1));
+        text = readText(path, limits::fileBytes, progress.part(0, 0.2), settings.encoding);
+    } catch (const EncodingError& error) {
+        throw EncodingError(error.message().then(Message("For a table, data.encoding names its encoding.")));
+    }
+    try {
+        return Table(text, progress.part(0.2, 1), settings);
     } catch (const InputError& error) {
         throw InputError("{}: {}", path.string(), error.message());
     }
@@ -52,6 +103,8 @@ std::optional<int> Table::find(std::string_view name) const {
 }
 
 bool Table::isNumeric(int column) const {
+    if (std::ranges::count(categorical_, column) > 0)
+        return false;
     int numberCells = 0;
     int wordCells = 0;
     std::set<std::string_view> numbers;
@@ -91,7 +144,7 @@ bool Table::hasPlainHundreds(int column) const {
 }
 
 DecimalMark Table::markOf(int column) const {
-    if (const auto mark = evidentMark(column))
+    if (const auto mark = mark_ ? mark_ : evidentMark(column))
         return *mark;
     // Only cells such as 1,234 or 1.234 are left. The other columns may show how the file writes its numbers.
     for (int row = 0; row < rows(); ++row) {
@@ -106,9 +159,9 @@ DecimalMark Table::markOf(int column) const {
                 return *mark;
         if (!hasComma && separator_ != ';' && !hasPlainHundreds(column))
             break;
-        throw InputError("At {}, \"{}\" could be a decimal or a number of thousands. Save the numbers without "
-                         "thousands separators, and with more or fewer than three decimals.",
-                         locate(row, column), text);
+        throw InputError(
+            "At {}, \"{}\" could be a decimal or a number of thousands. Set data.decimal to the file's decimal mark.",
+            locate(row, column), text);
     }
     return DecimalMark::Point;
 }

@@ -13,9 +13,9 @@ class Table {
 public:
     /// Copies the UTF-8 text. Throws InputError if it has no rows, is malformed or is past the limits. A stop throws
     /// Cancelled. Cells are not read as numbers until numbers() is called.
-    explicit Table(std::string_view text, const Progress& progress = {});
+    explicit Table(std::string_view text, const Progress& progress = {}, const ReaderSettings& settings = {});
     /// The same from a file, with its name in any InputError.
-    static Table read(const Path& path, const Progress& progress = {});
+    static Table read(const Path& path, const Progress& progress = {}, const ReaderSettings& settings = {});
 
     int rows() const { return layout_.endRow - layout_.firstRow; }
     int columns() const { return static_cast<int>(layout_.names.size()); }
@@ -31,13 +31,15 @@ public:
     /// The column with the exact name, or else the only one that matches in another letter case.
     std::optional<int> find(std::string_view name) const;
     /// Whether most of the column's cells, or nearly all its different values, are numbers. A few values that mix
-    /// digits and words are not. It looks at an even sample of the rows.
+    /// digits and words are not, nor is a column of `data.categorical`. It looks at an even sample of the rows.
     bool isNumeric(int column) const;
     /// One value for each row. Throws InputError at a missing cell, at text, at a magnitude above 1e100, and where the
     /// decimal mark cannot be told.
     std::vector<double> numbers(int column) const;
 
 private:
+    Table(const ReaderSettings& settings, std::string_view rest, const Progress& progress);
+
     /// The mark that some cell of the column can only be read with.
     std::optional<DecimalMark> evidentMark(int column) const;
     /// Beside 900, the cell 1.014 is hardly a decimal.
@@ -47,6 +49,8 @@ private:
     char separator_;
     CsvRows cells_;
     TableLayout layout_;
+    std::optional<DecimalMark> mark_;
+    std::vector<int> categorical_;
 };
 
 } // namespace odescope

@@ -163,9 +163,10 @@ void TableImporter::addInput(int column, bool asked, Import& import) {
     if (values && values->names.size() > 1) {
         for (const std::string& value : values->names)
             inputs.push_back(indicatorName(name, value));
-        import.notes.push_back(Message("Column \"{}\" holds words: each of its {} values becomes an input of 0 or 1.",
-                                       name, values->names.size())
-                                   .then(values->caseNote));
+        import.notes.push_back(
+            Message("Column \"{}\" holds categories: each of its {} values becomes an input of 0 or 1.", name,
+                    values->names.size())
+                .then(values->caseNote));
     } else if (asked) {
         inputs.push_back(name); // reading it names the first cell that is no number
     } else {
@@ -186,6 +187,7 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
     if (!table_.hasHeader())
         import.notes.push_back(Message("There is no header, so the columns are called column1, column2 and so on."));
 
+    const std::vector<int> categorical = columnsNamed(table_, settings.reader.categorical);
     const std::vector<int> asked = columnsNamed(table_, settings.inputs);
     std::vector<int> targets = columnsNamed(table_, settings.target);
     std::vector<int> free;
@@ -212,7 +214,7 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
     if (asked.empty())
         dropCounters(free, import.notes);
     for (const int column : asked.empty() ? free : asked)
-        addInput(column, !asked.empty(), import);
+        addInput(column, !asked.empty() || std::ranges::count(categorical, column) > 0, import);
     if (dataset.names.inputs.empty())
         throw InputError("The table has no column of numbers to use as an input. Its first row is \"{:.60}\".",
                          table_.cell(0, 0));

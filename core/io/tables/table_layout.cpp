@@ -66,7 +66,7 @@ public:
         if (isTitle && width_ == 2 && separator_ == ',' && data < cells_.size() &&
             isNumber(fmt::format("{},{}", cells_.cell(data, 0), cells_.cell(data, 1))))
             throw InputError("Line {} could be one number with a decimal comma, or two columns under a title. Use "
-                             "decimal points, or name both columns.",
+                             "decimal points, name both columns, or set data.separator or data.skip.",
                              cells_.line(data));
 
         TableLayout layout{.endRow = cells_.size(), .hasHeader = header >= 0 && !isTitle};
@@ -80,17 +80,27 @@ public:
             layout.notes.push_back(Message::counted(cells_.size() - layout.endRow,
                                                     "%n line at the end is taken for a comment.",
                                                     "%n lines at the end are taken for a comment."));
-        if (layout.hasHeader)
-            layout.names = namesIn(header);
+        layout.names = layout.hasHeader ? namesIn(header) : placeNames();
         if (layout.hasHeader && std::ranges::any_of(layout.names, isNumber))
-            layout.notes.push_back(
-                Message("Line {} is taken for the header, although it holds numbers.", cells_.line(header)));
-        for (int column = 0; !layout.hasHeader && column < width_; ++column)
-            layout.names.push_back(placeName(column));
+            layout.notes.push_back(Message(
+                "Line {} is taken for the header, although it holds numbers. If it is a row, set data.header=false.",
+                cells_.line(header)));
         return layout;
     }
 
+    TableLayout layoutAsTold(bool hasHeader) const {
+        requireClosedQuotes();
+        return {hasHeader ? 1 : 0, cells_.size(), hasHeader, hasHeader ? namesIn(0) : placeNames(), {}};
+    }
+
 private:
+    Names placeNames() const {
+        Names names;
+        for (int column = 0; column < width_; ++column)
+            names.push_back(placeName(column));
+        return names;
+    }
+
     /// A lone quotation mark opens a cell, which then takes in whole rows until the next one.
     void requireClosedQuotes() const {
         const auto numbersInRow = std::ranges::count(numeric_, true);
@@ -301,8 +311,9 @@ char chooseSeparator(std::string_view text) {
     return best;
 }
 
-TableLayout findLayout(const CsvRows& cells, std::string_view text, char separator) {
-    return LayoutFinder(cells, text, separator).layout();
+TableLayout findLayout(const CsvRows& cells, std::string_view text, char separator, HeaderRule rule) {
+    const LayoutFinder finder(cells, text, separator);
+    return rule == HeaderRule::Auto ? finder.layout() : finder.layoutAsTold(rule == HeaderRule::Present);
 }
 
 std::string placeName(int column) {

@@ -24,7 +24,7 @@ struct TableLayout {
 char chooseSeparator(std::string_view text);
 
 /// `cells` are those of `text`. Throws InputError where the header and the rows do not fit together.
-TableLayout findLayout(const CsvRows& cells, std::string_view text, char separator);
+TableLayout findLayout(const CsvRows& cells, std::string_view text, char separator, HeaderRule rule);
 
 /// The name of a column in a table without a header.
 std::string placeName(int column);
