@@ -24,7 +24,24 @@ bool needsApostrophe(std::string_view cell) {
     return first != cell.npos && formulaStarts.find(cell[first]) != cell.npos && cell.size() > 1 && !isNumber(cell);
 }
 
+char lineEndOf(std::string_view text) {
+    return text.find('\n') == text.npos ? '\r' : '\n';
+}
+
+std::string_view takeLine(std::string_view& text, char lineEnd) {
+    const std::string_view line = text.substr(0, std::min(text.find(lineEnd), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    return line;
+}
+
 } // namespace
+
+std::string_view withoutLines(std::string_view text, int lines) {
+    const char lineEnd = lineEndOf(text);
+    for (int line = 0; line < lines && !text.empty(); ++line)
+        takeLine(text, lineEnd);
+    return text;
+}
 
 CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Progress& progress, int firstLine)
     : separator_(separator) {
@@ -36,7 +53,7 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Pro
         static_cast<CsvRows*>(rows)->addCell({static_cast<const char*>(data), size});
     };
     const auto onRow = [](int /*terminator*/, void* rows) { static_cast<CsvRows*>(rows)->endRow(); };
-    const char lineEnd = text.find('\n') == text.npos ? '\r' : '\n';
+    const char lineEnd = lineEndOf(text);
     const auto requireFew = [](std::int64_t rows) {
         if (rows > limits::rows)
             throw InputError("The table has more than the limit of {} rows.", limits::rows);
@@ -58,8 +75,7 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Pro
     for (int line = firstLine; !text.empty(); ++line) {
         if (line % 256 == 0)
             progress.reach(whole - static_cast<double>(text.size()), whole);
-        const std::string_view piece = text.substr(0, std::min(text.find(lineEnd), text.size() - 1) + 1);
-        text.remove_prefix(piece.size());
+        const std::string_view piece = takeLine(text, lineEnd);
         if (!quoteIsOpen())
             rowLine_ = line;
         for (size_t done = 0; done < piece.size(); done += 1U << 16U) {

@@ -10,6 +10,9 @@
 
 namespace odescope {
 
+/// The text after its first `lines` lines, which end where those of CsvRows do.
+std::string_view withoutLines(std::string_view text, int lines);
+
 /// The rows of a delimited text that have something in them, with their cells trimmed and unquoted.
 class CsvRows {
 public:

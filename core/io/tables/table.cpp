@@ -12,13 +12,6 @@ namespace odescope {
 
 namespace {
 
-std::string_view withoutLines(std::string_view text, int lines) {
-    const char lineEnd = text.find('\n') == text.npos ? '\r' : '\n';
-    for (int line = 0; line < lines && !text.empty(); ++line)
-        text.remove_prefix(std::min(text.find(lineEnd), text.size() - 1) + 1);
-    return text;
-}
-
 char separatorOf(std::string_view text, const ReaderSettings& settings) {
     const std::string name = foldedCase(settings.separator);
     if (name.empty() || name == "auto")
@@ -113,8 +106,9 @@ bool Table::isNumeric(int column) const {
         const std::string_view text = cell(row, column);
         if (isMissing(text))
             continue;
-        ++(isNumber(text) ? numberCells : wordCells);
-        (isNumber(text) ? numbers : words).insert(text);
+        const bool number = isNumber(text);
+        ++(number ? numberCells : wordCells);
+        (number ? numbers : words).insert(text);
     }
     // A few values such as 2, 3, 4 and 5more are categories, but a word that is rare among them is a mistake.
     if (numbers.size() + words.size() <= 10 && wordCells >= std::max(3, numberCells / 20))
