@@ -8,6 +8,7 @@
 #include "core/io/stores/metrics_file.h"
 #include "core/io/stores/training_files.h"
 #include "core/io/stores/workspace_file.h"
+#include "core/model/split.h"
 #include "ui/document/arrangement_text.h"
 #include "ui/document/setup.h"
 #include "ui/export/exporter.h"
@@ -43,6 +44,7 @@ Subject subjectFor(Model model, const FigureOptions& options, const std::vector<
         data.testFraction = charts > 0 ? data.testFraction : 0;
     } else if (charts < count(views) && (data.generator != Generator::None || !data.file.empty())) {
         *dataset = loadData({model.experiment, model}).dataset;
+        printNote(splitOf(model, *dataset).caveat);
     }
     const Snapshot snapshot{model, {.step = metrics.empty() ? 0 : metrics.back().step}, dataset};
     return {strategyName(model.experiment.model), 0, std::make_shared<const Snapshot>(snapshot), dataset, metrics};

@@ -144,6 +144,7 @@ int train(const TrainOptions& options, const Common& common) {
                            }});
     folder.save(result);
     const bool tested = !std::isnan(result.test.nfe);
+    printNote(result.splitCaveat);
     if (result.steps > 0 && !result.failure)
         printNote(verdictAgainst(result.baseline, result.test));
     printFigures({{"steps", result.steps},

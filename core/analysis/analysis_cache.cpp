@@ -13,7 +13,8 @@ std::shared_ptr<AnalysisResults> AnalysisCache::resultsFor(std::shared_ptr<const
             continue;
         if (results->model == model)
             return results;
-        if (results->model->experiment == model->experiment)
+        if (results->model->experiment == model->experiment &&
+            results->model->encoding.holdout == model->encoding.holdout)
             rows = results->rows;
     }
     auto results = std::make_shared<AnalysisResults>();

@@ -111,8 +111,8 @@ Polyline readoutByDepth(ModelAnalysis& analysis) {
     for (int row = 0; row < paths.size(); ++row)
         for (int c = 0; c < answers.cols(); ++c)
             answers(row, c) = classes ? (paths.samples.labels[row] == c ? 1.0F : 0.0F) : paths.samples.targets(row, c);
-    const Split split =
-        splitRows({{.classes = analysis.dataset().names.classes}, {paths.size(), 1}, {}, paths.samples.labels}, 0.3, 0);
+    const Split split = splitByPlace(
+        {{.classes = analysis.dataset().names.classes}, {paths.size(), 1}, {}, paths.samples.labels}, 0.3, 0);
     if (split.test.empty())
         return {};
     const Matrix truth = answers(split.test, Eigen::all);

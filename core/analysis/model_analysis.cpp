@@ -2,6 +2,7 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "core/base/random.h"
+#include "core/model/split.h"
 
 #include <numeric>
 
@@ -58,7 +59,7 @@ bool ModelAnalysis::holdsRowsOut() const {
 }
 
 RowChoice ModelAnalysis::chooseRows() const {
-    const Split split = splitRows(*dataset_, model_->experiment.data.testFraction, model_->experiment.seed, progress_);
+    const ModelSplit split = splitOf(*model_, *dataset_, progress_);
     RowChoice rows{.scored = split.test.empty() ? split.train : split.test, .holdsRowsOut = !split.test.empty()};
     const Architecture& architecture = field_.architecture();
     if (settings().takesImages()) {
@@ -196,12 +197,25 @@ Samples ModelAnalysis::gridSamples() const {
     return samples;
 }
 
-/// Until the user places it, the probe is the first row that is shown.
+/// In a table of many columns, the row nearest to their means, so that the slice through it is a typical one.
+int ModelAnalysis::firstProbeRow() const {
+    if (settings().takesImages())
+        return rows_->shown[0];
+    if (settings().inputs <= 2 || shown_.size() == 0)
+        return 0;
+    std::vector<int> rows(shown_.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows_->shown[*std::ranges::min_element(rows, {}, [&](int row) {
+        const std::span<const float> inputs = shown_.inputs.row(row);
+        return std::inner_product(inputs.begin(), inputs.end(), inputs.begin(), 0.0);
+    })];
+}
+
 Dataset ModelAnalysis::rowOf(const std::optional<Probe>& probe) const {
     const int size = settings().inputs * settings().pixels();
     const bool placed = probe && count(probe->input) == size;
     if (!placed && dataset_->size() > 0) {
-        Dataset row = dataset_->pick(std::array{settings().takesImages() ? rows_->shown[0] : 0});
+        Dataset row = dataset_->pick(std::array{firstProbeRow()});
         row.labels.resize(1);
         return row;
     }

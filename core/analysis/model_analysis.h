@@ -48,8 +48,8 @@ public:
     /// rows unless the model has exactly two inputs.
     const Paths& grid();
     static constexpr int gridPoints = 33;
-    /// The path of one input, with the solver's steps. Without a probe of the right size it takes the dataset's first
-    /// row, or the first image shown. The reference lasts until either function is asked for another probe.
+    /// The path of one input, with the solver's steps. Without a probe of the right size it takes a row of the data, or
+    /// the first image shown. The reference lasts until either function is asked for another probe.
     const Paths& probe(const std::optional<Probe>& probe);
     /// The same for an image, with all pixels of its states.
     const Paths& wholeProbe(const std::optional<Probe>& probe);
@@ -80,6 +80,7 @@ private:
     std::vector<double> depthsUpTo(double reach) const;
     Paths follow(Samples samples, bool stepRecords = false);
     Dataset rowOf(const std::optional<Probe>& probe) const;
+    int firstProbeRow() const;
 
     std::shared_ptr<AnalysisResults> results_;
     const Model* model_;

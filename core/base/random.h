@@ -9,7 +9,7 @@
 namespace odescope {
 
 /// Each use of the seed has its own stream, so that changing one leaves the others as they were.
-enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush };
+enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush, Trials };
 
 /// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere. `index`
 /// tells apart the generators within one stream, such as those of each epoch.
@@ -21,12 +21,15 @@ public:
         state_ = next();
     }
 
-    std::uint64_t next() {
-        std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    std::uint64_t next() { return scrambled(state_ += 0x9e3779b97f4a7c15); }
+
+    /// A one-to-one map under which every bit depends on all others.
+    static std::uint64_t scrambled(std::uint64_t bits) {
         bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
         bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
         return bits ^ (bits >> 31U);
     }
+
     /// In [0, 1).
     double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
     double uniform(double low, double high) { return low + (high - low) * uniform(); }

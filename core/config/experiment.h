@@ -153,6 +153,8 @@ struct TrainingSettings {
 };
 
 enum class HeaderRule { Auto, Present, Absent };
+enum class MissingRule { Fill, Drop, Refuse };
+enum class WildRule { Tame, Keep };
 
 /// What overrules the table reader's own guesses, as the user wrote it. The defaults leave everything to the reader.
 struct ReaderSettings {
@@ -176,6 +178,8 @@ struct DataSettings {
     Names target;     ///< the columns to predict; inferred if empty
     Names inputs;     ///< the input columns; all others if empty
     ReaderSettings reader;
+    MissingRule missing = MissingRule::Fill;
+    WildRule wild = WildRule::Tame;
     std::optional<bool> standardize;
     double testFraction = 0.2; ///< the share that is held out, unless the data has its own test split
     Points curve;              ///< the curve to track; empty is the circle

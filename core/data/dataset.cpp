@@ -4,6 +4,8 @@
 #include "core/base/random.h"
 #include "core/config/limits.h"
 
+#include <algorithm>
+
 namespace odescope {
 
 void requireRoomFor(std::int64_t images, int bytesEach) {
@@ -23,8 +25,10 @@ Dataset Dataset::pick(std::span<const int> rows) const {
 }
 
 bool Dataset::operator==(const Dataset& other) const {
-    return std::tie(names, inputs, targets, labels, testRows) ==
-               std::tie(other.names, other.inputs, other.targets, other.labels, other.testRows) &&
+    const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    return std::tie(names, targets, labels, testRows) ==
+               std::tie(other.names, other.targets, other.labels, other.testRows) &&
+           std::ranges::equal(inputs.values(), other.inputs.values(), same) &&
            (images && other.images ? *images == *other.images : images == other.images);
 }
 
@@ -56,7 +60,7 @@ std::vector<int> countClasses(std::span<const int> labels, std::span<const int> 
     return counts;
 }
 
-Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress) {
+Split splitByPlace(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress) {
     Split split;
     if (dataset.testRows > 0) {
         for (int row = 0; row < dataset.size(); ++row)

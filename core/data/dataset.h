@@ -29,8 +29,9 @@ struct Images {
 /// Throws InputError if so many images are past the limit.
 void requireRoomFor(std::int64_t images, int bytesEach);
 
-/// Rows in the user's units. They have labels, targets or neither. Get one from loadData(), or fill one in: `names`
-/// must then name every column and class, since a model takes its sizes from them.
+/// Rows in the user's units. An input is NaN where its cell is missing. They have labels, targets or neither. Get one
+/// from loadData(), or fill one in: `names` must then name every column and class, since a model takes its sizes from
+/// them.
 struct Dataset {
     ColumnNames names;
     Grid<double> inputs;     ///< one row for each sample, one column for each of `names.inputs`
@@ -38,7 +39,7 @@ struct Dataset {
     std::vector<int> labels; ///< for each row, an index into `names.classes`; empty without classes
     /// In place of `inputs`; the names of the inputs are then those of the channels. Copies share them.
     std::shared_ptr<const Images> images;
-    /// How many of the last rows are the data's own test split. With 0, splitRows() chooses one.
+    /// How many of the last rows are the data's own test split. With 0, the model chooses one.
     int testRows = 0;
 
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
@@ -57,6 +58,9 @@ struct Dataset {
 /// 0, 1 and so on; without, the targets are y0, y1 and so on.
 ColumnNames defaultNames(int inputs, int targets, int classes);
 
+/// The category of the rows in which a column of words has none.
+inline constexpr std::string_view missingWord = "(missing)";
+
 /// All of `rows`, or one at random from each of `most` equal stretches. A fixed stride would meet only one class where
 /// the classes take turns. The same arguments always give the same sample.
 std::vector<int> evenSample(std::span<const int> rows, int most);
@@ -67,10 +71,10 @@ struct Split {
     std::vector<int> test;
 };
 
-/// The data's own split, or else the same share of each class at random. Appending rows never moves an earlier row to
-/// the other side, so drawing does not leak test points into training. Both lists ascend. In a random split, the first
-/// row of each class always trains. Throws Cancelled if `progress` asks it to stop.
-Split splitRows(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress = {});
+/// The data's own split, or else the same share of each class, by the rows' places and the seed. Appending rows never
+/// moves an earlier row to the other side. Both lists ascend, and the first row of each class always trains. Throws
+/// Cancelled if `progress` asks it to stop. For the split of a model, see splitOf().
+Split splitByPlace(const Dataset& dataset, double testFraction, std::int64_t seed, const Progress& progress = {});
 
 /// How many of the given rows have each of the labels from 0 to `classes` − 1.
 std::vector<int> countClasses(std::span<const int> labels, std::span<const int> rows, int classes);

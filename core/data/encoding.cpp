@@ -1,9 +1,17 @@
 #include "core/data/encoding.h"
 
+#include "core/data/tame_range.h"
+
 #include <cmath>
 
 namespace odescope {
 namespace {
+
+/// How far the limits lie beyond the tame values, in widths of their range. Without a range, they lie so many
+/// deviations from the mean.
+constexpr double wildMargin = 0.1;
+constexpr double freeMargin = 2;
+constexpr double farthestDeviations = 100;
 
 Grid<float> encoded(const Grid<double>& values, const Scaling& scaling) {
     Grid<float> result(values.rows(), values.columns());
@@ -15,24 +23,35 @@ Grid<float> encoded(const Grid<double>& values, const Scaling& scaling) {
 
 } // namespace
 
-Scaling Scaling::fit(const Grid<double>& values, std::span<const int> rows) {
+Scaling Scaling::fit(const Grid<double>& values, std::span<const int> rows, bool tames) {
     if (rows.empty() || values.empty())
         return {};
+    const std::vector<TameRange> ranges = tames ? tameRanges(values, rows) : std::vector<TameRange>(values.columns());
     // Welford's recurrence: timestamps keep their spread, and a constant column has exactly none.
     Scaling scaling{std::vector<double>(values.columns()), std::vector<double>(values.columns())};
-    double seen = 0;
-    for (const int row : rows) {
-        ++seen;
+    std::vector<double> seen(values.columns());
+    for (const int row : rows)
         for (int c = 0; c < values.columns(); ++c) {
             const double offset = values(row, c) - scaling.mean[c];
-            scaling.mean[c] += offset / seen;
+            if (std::isnan(offset) || ranges[c].isWild(values(row, c)))
+                continue;
+            scaling.mean[c] += offset / ++seen[c];
             scaling.scale[c] += offset * (values(row, c) - scaling.mean[c]);
         }
-    }
     for (int c = 0; c < values.columns(); ++c) {
-        const double deviation = std::sqrt(scaling.scale[c] / seen);
+        const double deviation = std::sqrt(scaling.scale[c] / std::max(seen[c], 1.0));
         const double size = std::abs(scaling.mean[c]);
         scaling.scale[c] = deviation > 1e-14 * size ? deviation : std::max(size, 1.0);
+        if (!tames)
+            continue;
+        // A side without wild values leaves room to extrapolate.
+        const TameRange& range = ranges[c];
+        const double farthest = farthestDeviations * scaling.scale[c];
+        const bool known = std::isfinite(range.width());
+        scaling.low.push_back(known ? range.low - (range.below > 0 ? wildMargin : freeMargin) * range.width()
+                                    : scaling.mean[c] - farthest);
+        scaling.high.push_back(known ? range.high + (range.above > 0 ? wildMargin : freeMargin) * range.width()
+                                     : scaling.mean[c] + farthest);
     }
     return scaling;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/data/dataset.h"
+#include "core/data/holdout.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace odescope {
 
@@ -9,15 +12,25 @@ namespace odescope {
 struct Scaling {
     std::vector<double> mean;
     std::vector<double> scale;
+    /// What stands in for a missing value, and the limits to which values are clamped. They are in the user's units,
+    /// and apply first. Each may be empty, also if the others are not.
+    std::vector<double> fill = {};
+    std::vector<double> low = {};
+    std::vector<double> high = {};
 
-    /// The mean and standard deviation of the given rows. A constant column gets its own magnitude as its scale, or 1
-    /// if that is larger. No rows give a scaling without entries.
-    static Scaling fit(const Grid<double>& values, std::span<const int> rows);
+    /// The mean and standard deviation of the given rows, without their gaps. A constant column gets its own magnitude
+    /// as its scale, or 1 if that is larger. No rows give a scaling without entries. If it `tames`, it also has limits.
+    /// Wild values then count for neither figure, and end up just beyond the others.
+    static Scaling fit(const Grid<double>& values, std::span<const int> rows, bool tames = false);
     /// The same for each channel, over all its pixels.
     static Scaling fit(const Images& images, std::span<const int> rows);
 
     double scaleOf(int column) const { return scale.empty() ? 1 : scale[column]; }
     double encode(int column, double value) const {
+        if (std::isnan(value) && !fill.empty())
+            value = fill[column];
+        if (!low.empty())
+            value = std::clamp(value, low[column], high[column]);
         return mean.empty() ? value : (value - mean[column]) / scale[column];
     }
     double decode(int column, double value) const {
@@ -40,11 +53,12 @@ struct Samples {
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
 };
 
-/// What a model remembers of its data: names and scales, never rows.
+/// What a model remembers of its data: names, scales and its split, never rows.
 struct Encoding {
     ColumnNames names;
     Scaling inputs;
     Scaling targets;
+    Holdout holdout = {};
 
     /// A scaled copy of a table's rows; images are shared. The dataset must have the model's columns in the model's
     /// order, which is not checked here. readDataFor() gives such a dataset.

@@ -24,8 +24,7 @@ public:
         x_ = settings_.takesImages()
                  ? g_.reshaped(g_.input("x", {settings_.inputs, shape.height, shape.width}), {0, -1})
                  : g_.input("x", {settings_.inputs});
-        if (const Scaling& scaling = encoding.inputs; !scaling.mean.empty())
-            x_ = g_.cast((g_.cast(x_, Type::Double) - perColumn(scaling.mean)) / perColumn(scaling.scale), Type::Float);
+        x_ = encoded(x_);
         Value y = readout(g_.columns(flow(), 0, parts_.stateValues()));
         if (const Scaling& scaling = encoding.targets; !scaling.mean.empty())
             y = g_.cast(g_.cast(y, Type::Double) * g_.constant(scaling.scale) + g_.constant(scaling.mean), Type::Float);
@@ -45,6 +44,18 @@ private:
             repeated.insert(repeated.end(), settings_.pixels(), value);
         return g_.constant(repeated);
     }
+    /// As Scaling::encode().
+    Value encoded(const Value& given) {
+        const Scaling& scaling = model_.encoding.inputs;
+        Value x = g_.cast(given, Type::Double);
+        if (!scaling.fill.empty())
+            x = g_.apply("Where", {g_.apply("IsNaN", {given}), perColumn(scaling.fill), x});
+        if (!scaling.low.empty())
+            x = g_.apply("Min", {g_.apply("Max", {x, perColumn(scaling.low)}), perColumn(scaling.high)});
+        return g_.cast(scaling.mean.empty() ? x : (x - perColumn(scaling.mean)) / perColumn(scaling.scale),
+                       Type::Float);
+    }
+
     Value readout(const Value& z) {
         return parts_.output.exists() ? net(parts_.output, z) : g_.columns(z, 0, settings_.outputs);
     }

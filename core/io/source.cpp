@@ -23,10 +23,11 @@ auto withTable(const Path& path, const Experiment& experiment, const Progress& p
 
 Source openUnchanged(const std::string& name) {
     const std::string extension = extensionOf(name);
+    SettingKeys named;
     std::error_code ignored;
     if (extension.empty() && !std::filesystem::is_regular_file(name, ignored) && name.find('/') == name.npos) {
-        if (const auto preset = findPreset(name))
-            return {*preset, {}};
+        if (const auto preset = findPreset(name, &named))
+            return {*preset, {}, false, named};
         const Names presets = presetNames();
         if (!isImageSet(name))
             throw InputError("There is no preset or file \"{}\". Did you mean \"{}\"?", name,
@@ -40,7 +41,7 @@ Source openUnchanged(const std::string& name) {
     if (extension == ".odescope")
         throw InputError("{} is a workspace. `odescope export` takes its model out as a .safetensors file.", name);
     if (extension == ".json")
-        return {readExperiment(name), {}};
+        return {readExperiment(name, &named), {}, false, named};
     if (extension == ".safetensors") {
         const Model model = readModel(name);
         return {model.experiment, model};
@@ -48,7 +49,7 @@ Source openUnchanged(const std::string& name) {
     return {{.data = {.file = name}}, {}, true};
 }
 
-Import matched(const Path& path, const Model& model, Answers answers, const Progress& progress) {
+Import matched(const Path& path, const Model& model, Purpose purpose, const Progress& progress) {
     const bool takesImages = model.experiment.model.takesImages();
     if (takesImages != isImageSet(path))
         throw takesImages
@@ -56,9 +57,9 @@ Import matched(const Path& path, const Model& model, Answers answers, const Prog
                          path.string())
             : InputError("{} is not a table, which this model takes.", path.string());
     if (takesImages)
-        return matchImages(path, model, answers, progress);
+        return matchImages(path, model, purpose == Purpose::Prediction ? Answers::Ignored : Answers::Needed, progress);
     return withTable(path, model.experiment, progress,
-                     [&](const Table& table, const Progress& rest) { return matchTable(table, model, answers, rest); });
+                     [&](const Table& table, const Progress& rest) { return matchTable(table, model, purpose, rest); });
 }
 
 } // namespace
@@ -76,11 +77,8 @@ Source openSource(const std::string& name, const Names& assignments) {
         const Model model = withAssignments(*source.model, assignments);
         return {model.experiment, model};
     }
-    for (const std::string& assignment : assignments) {
-        applyAssignment(source.experiment, assignment);
-        source.choosesDecay &= assignment.find("weight_decay") == std::string::npos;
-    }
-
+    for (const std::string& assignment : assignments)
+        source.named.merge(applyAssignment(source.experiment, assignment));
     return source;
 }
 
@@ -90,9 +88,9 @@ Dataset builtInData(const DataSettings& settings, std::int64_t seed, const Progr
 }
 
 Import readDataFor(const Path& path, const Model& model, Answers answers) {
-    Import data = matched(path, model, answers, {});
+    Import data = matched(path, model, answers == Answers::Needed ? Purpose::Scoring : Purpose::Prediction, {});
     if (const int held = data.dataset.testRows; held > 0) {
-        data.dataset = data.dataset.pick(splitRows(data.dataset, 0, 0).test);
+        data.dataset = data.dataset.pick(splitByPlace(data.dataset, 0, 0).test);
         if (!data.files.empty())
             data.files.erase(data.files.begin(), data.files.end() - held);
         data.notes.push_back(Message::counted(held, "Only the %n image of the set's test split is used.",
@@ -113,7 +111,7 @@ Import loadData(const Source& source, const Progress& progress) {
         throw InputError(
             "The model's data is not at {}. On the command line, --set data.file=PATH names its new place.", data.file);
     if (source.model)
-        return matched(data.file, *source.model, Answers::Needed, progress);
+        return matched(data.file, *source.model, Purpose::Training, progress);
     if (isImageSet(data.file))
         return importImages(data.file, source.experiment.model, progress);
     return withTable(data.file, source.experiment, progress, [&](const Table& table, const Progress& rest) {

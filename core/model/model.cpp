@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/base/random.h"
 #include "core/model/architecture.h"
+#include "core/model/split.h"
 
 namespace odescope {
 namespace {
@@ -22,6 +23,31 @@ double boundOf(const Architecture& architecture, const Part& part, const Net::La
     const bool movesImage = &part == &architecture.field && layer.kind == Net::LayerKind::Conv1;
     const int fanIn = (layer.bias - layer.weights) / layer.outputs;
     return (readsLine || movesImage ? 0 : givesDepth ? 0.3 : 1) / std::sqrt(std::max(fanIn, 1));
+}
+
+/// A missing word is the category of that name, where training has met it.
+void fillWithMissingWords(std::vector<double>& fill, const Names& names) {
+    for (const std::string& name : names) {
+        if (!name.ends_with(fmt::format("={}", missingWord)))
+            continue;
+        const std::string column = name.substr(0, name.size() - missingWord.size());
+        for (size_t c = 0; c < fill.size(); ++c)
+            fill[c] = names[c] == name ? 1 : names[c].starts_with(column) ? 0 : fill[c];
+    }
+}
+
+Scaling inputScaling(const Experiment& experiment, const Dataset& dataset, std::span<const int> rows) {
+    const DataSettings& data = experiment.data;
+    if (dataset.images)
+        return data.standardizes() ? Scaling::fit(*dataset.images, rows) : Scaling();
+    // Clamping is no change of variables, so it would make a density wrong.
+    const bool tames = !data.file.empty() && data.wild == WildRule::Tame && taskOf(experiment).predictsAnswers();
+    Scaling scaling = Scaling::fit(dataset.inputs, rows, tames);
+    scaling.fill = scaling.mean;
+    fillWithMissingWords(scaling.fill, dataset.names.inputs);
+    if (!data.standardizes())
+        scaling.mean = scaling.scale = {};
+    return scaling;
 }
 
 } // namespace
@@ -52,13 +78,11 @@ Model createModel(const Experiment& experiment, const Dataset& dataset) {
     model.weights = initialWeights(model.experiment);
     if (taskOf(model.experiment).target == TargetUse::None)
         model.encoding.names.targets = model.encoding.names.classes = {};
-    if (model.experiment.data.standardizes()) {
-        const Split split = splitRows(dataset, experiment.data.testFraction, experiment.seed);
-        model.encoding.inputs =
-            dataset.images ? Scaling::fit(*dataset.images, split.train) : Scaling::fit(dataset.inputs, split.train);
-        if (taskOf(model.experiment).predictsNumbers())
-            model.encoding.targets = Scaling::fit(dataset.targets, split.train);
-    }
+    model.encoding.holdout = freshHoldout(model, dataset);
+    const std::vector<int> rows = splitOf(model, dataset).train;
+    model.encoding.inputs = inputScaling(model.experiment, dataset, rows);
+    if (model.experiment.data.standardizes() && taskOf(model.experiment).predictsNumbers())
+        model.encoding.targets = Scaling::fit(dataset.targets, rows);
     return model;
 }
 

@@ -17,8 +17,9 @@ struct Model {
 /// `task`, `model.inputs`, `model.outputs` and `model.image_size`, and turns standardizing off for tracking.
 Experiment fittedTo(const Dataset& dataset, Experiment experiment);
 
-/// An untrained model for the data: seeded weights, and scaling fitted on the training rows only. It keeps the data's
-/// names, but no rows. Throws InputError if the settings do not fit the data, have no meaning or are past the limits.
+/// An untrained model for the data: seeded weights, a split, and scaling fitted on the training rows only. It keeps the
+/// data's names, but no rows. Throws InputError if the settings do not fit the data, have no meaning or are past the
+/// limits.
 Model createModel(const Experiment& experiment, const Dataset& dataset);
 
 /// A dataset without rows that has the model's columns, classes and image size.

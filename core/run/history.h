@@ -23,8 +23,13 @@ struct Snapshot {
     Score batch;        ///< of the last batch
     Score test;         ///< as last measured; on the training rows if none are held out
     Baseline baseline;  ///< on the same rows. Files do not keep it.
+    /// Whether those are the training rows, and why, if the settings ask for more held-out rows. Nor are these kept.
+    bool scoresTrainingRows = false;
+    Message splitCaveat = {};
 
     int step() const { return optimizer.step; }
+    /// Whether one class outweighs the others, so that plain accuracy flatters.
+    bool isLopsided() const { return baseline.accuracy > 1.0 / model.experiment.model.outputs + 0.1; }
     /// An estimate of its memory, without the dataset.
     size_t bytes() const;
 };

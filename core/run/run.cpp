@@ -233,9 +233,10 @@ private:
     }
 
     void publish(bool keep) {
-        auto snapshot =
-            std::make_shared<const Snapshot>(Snapshot{trainer().model(), trainer().optimizer(), dataset_,
-                                                      loop_->seconds(), batch_, test_, trainer().data().baseline});
+        const TrainingData& data = trainer().data();
+        auto snapshot = std::make_shared<const Snapshot>(
+            Snapshot{trainer().model(), trainer().optimizer(), dataset_, loop_->seconds(), batch_, test_, data.baseline,
+                     data.split.test.empty() && !data.split.train.empty(), data.split.caveat});
         lastPublished_ = Clock::now();
         const std::lock_guard lock(shared_->mutex);
         if (keep)

@@ -71,6 +71,7 @@ TrainingResult trainToEnd(const Model& model, const Dataset& dataset, ThreadPool
 
     result.model = trainer.model();
     result.baseline = data.baseline;
+    result.splitCaveat = data.split.caveat;
     result.steps = trainer.steps();
     result.seconds = loop.seconds();
     result.metrics = std::move(metrics);

@@ -32,6 +32,7 @@ struct TrainingResult {
     double nfe = noValue;               ///< over all rows, at the final weights
     std::optional<SolveStatus> failure; ///< why it ended early or was not scored; `Cancelled` after a stop
     Baseline baseline;                  ///< on the held-out rows, or on the training rows if none are held out
+    Message splitCaveat;                ///< see ModelSplit
 };
 
 /// Trains a copy of `model` until it has `training.steps` steps in all, diverges or is stopped. It blocks, and works on

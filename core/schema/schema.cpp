@@ -384,6 +384,21 @@ void addDataSettings(Builder& b) {
           Message("The input columns; all the others if none are named."))
         .when(table);
     addReaderSettings(b, table);
+    b.add("data.missing", Message("Missing cells"), MEMBER(data.missing), Message("What becomes of a row with a gap."),
+          {{"fill", Message("Fill in"),
+            Message("A missing number is the mean of the training rows, and a missing word is a category. Rows without "
+                    "a target are left out.")},
+           {"drop", Message("Leave out"), Message("Rows with any gap are left out.")},
+           {"refuse", Message("Refuse"), Message("A gap is an error.")}})
+        .when(table)
+        .quietly();
+    b.add("data.wild", Message("Wild cells"), MEMBER(data.wild),
+          Message("What becomes of the few values that lie very far from all others in their column."),
+          {{"tame", Message("Tame"),
+            Message("A wild input counts as just beyond the other values, and a row with a wild target is left out.")},
+           {"keep", Message("Keep"), Message("All values count as they are.")}})
+        .when(table)
+        .quietly();
     b.effect = Effect::NewModel;
     b.add("data.standardize", Message("Standardize"), MEMBER(data.standardize),
           Message("Scale inputs and regression targets by the mean and deviation of the training rows. On by default "

@@ -3,6 +3,7 @@
 #include "core/config/experiment.h"
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -65,6 +66,9 @@ struct Setting {
     /// That `value`, as the user wrote it, is not allowed, and what is.
     Message complaintAbout(std::string_view value) const;
 };
+
+/// Keys of the schema, which last as long as the program.
+using SettingKeys = std::set<std::string_view>;
 
 /// All settings. They last as long as the program, and any thread may read them.
 std::span<const Setting> schema();

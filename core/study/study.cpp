@@ -118,13 +118,17 @@ void completeRun(const Path& folder, const std::string& name, const Experiment& 
     if (summary.contains("real_flow"))
         return;
     Model model = createModel(experiment, *dataset);
+    const auto adopt = [&](const Path& file) {
+        const Model stored = readModel(file);
+        model = {model.experiment, stored.encoding, stored.weights};
+    };
     const Path checkpoint = folder / checkpointFileName;
     if (const std::optional<TrainingPast> past = readCheckpoint(checkpoint, model)) {
-        model.weights = readModel(checkpoint).weights;
+        adopt(checkpoint);
         options.past = *past;
     } else if (summary.is_object() && !summary.value("diverged", true)) {
         // A run whose summary lacks some figures is only scored again.
-        model.weights = readModel(folder / modelFileName).weights;
+        adopt(folder / modelFileName);
         options.past = {{experiment.training.steps}, curvesIn(folder, summary)};
     }
     options.onCheckpoint = [&](const Model& latest, const TrainingPast& past) {

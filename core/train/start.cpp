@@ -1,22 +1,14 @@
 #include "core/train/start.h"
 
 #include "core/base/errors.h"
-#include "core/schema/setting.h"
+#include "core/train/recipes.h"
 
 #include <cmath>
 
 namespace odescope {
 
-Model startingModel(const Source& source, const Dataset& dataset) {
-    Model model = source.model ? *source.model : createModel(source.experiment, dataset);
-    if (source.choosesDecay)
-        model.experiment.training.weightDecay = weightDecayFor(dataset);
-    return model;
-}
-
-double weightDecayFor(const Dataset& table) {
-    const double decay = 0.5 * (table.inputs.columns() - 2) / std::max(table.size(), 1);
-    return std::round(1e4 * std::clamp(decay, 0.0, 0.03)) / 1e4;
+Model startingModel(const Source& source, const Dataset& dataset, const Progress& progress) {
+    return source.model ? *source.model : createModel(withUsualSettings(source, dataset, progress), dataset);
 }
 
 Model withExperiment(Model model, const Experiment& changed) {

@@ -7,8 +7,7 @@
 namespace odescope {
 
 TrainingData::TrainingData(const Model& model, const Dataset& dataset)
-    : samples(model.encoding.encode(dataset)),
-      split(splitRows(dataset, model.experiment.data.testFraction, model.experiment.seed)), places(placesOf(samples)) {
+    : samples(model.encoding.encode(dataset)), split(splitOf(model, dataset)), places(placesOf(samples)) {
     sortByPlace(split.train, places);
     sortByPlace(split.test, places);
     const int most = samples.images ? mostWatchedImages : mostWatchedRows;
@@ -40,10 +39,13 @@ Message explainDivergence(SolveStatus failure, int step) {
 Trainer::Trainer(Model model, std::shared_ptr<const TrainingData> data, ThreadPool& pool, OptimizerState optimizer)
     : model_(std::move(model)), data_(std::move(data)),
       optimizer_(std::move(optimizer)), lastGood_{model_.weights, optimizer_}, solver_(pool),
-      objective_(objectiveFor(model_.experiment, solver_)) {}
+      objective_(objectiveFor(model_.experiment, solver_)) {
+    model_.encoding.holdout = data_->split.holdout;
+}
 
 void Trainer::setData(std::shared_ptr<const TrainingData> data) {
     data_ = std::move(data);
+    model_.encoding.holdout = data_->split.holdout;
     shuffledEpoch_ = -1;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/split.h"
 #include "core/train/objective.h"
 #include "core/train/optimizer.h"
 
@@ -12,7 +13,7 @@ inline constexpr int mostWatchedRows = 1'000'000;
 /// Encoded rows with their split. Trainers on several threads may share one, as a constant.
 struct TrainingData {
     Samples samples;
-    Split split; ///< indices into `samples`, in the order of `places`
+    ModelSplit split; ///< indices into `samples`, in the order of `places`
     /// For each row, its place along a curve through the inputs. Neighbours take like steps, and a tile waits for its
     /// slowest lane, so batches are solved in this order.
     std::vector<std::uint32_t> places;
@@ -21,7 +22,7 @@ struct TrainingData {
     /// On the held-out rows, or on the training rows if none are held out.
     Baseline baseline;
 
-    /// Encodes the dataset with the model's scaling, and splits it by the model's seed and `data.test_fraction`. The
+    /// Encodes the dataset with the model's scaling, and splits it by splitOf(). The
     /// dataset must have the model's columns. Neither argument needs to outlive the call.
     TrainingData(const Model& model, const Dataset& dataset);
 };

@@ -44,6 +44,24 @@ private slots:
             VERIFY_NEAR(lossy.images->bytes.values()[i], grey.images->bytes.values()[i], 2);
     }
 
+    void emnistIsTurnedUprightAndQmnistsLabelsAreFound() {
+        Dataset stored = test::stripedImages(4, 1, {2, 3}, 2);
+        stored.labels = {1, 26, 2, 1};
+        write("a/emnist-letters-train-images-idx3-ubyte", test::idxImages(stored));
+        write("a/emnist-letters-train-labels-idx1-ubyte", test::idxLabels(stored));
+        const Dataset letters = read("a").dataset;
+        QVERIFY(letters.images->shape == (ImageShape{3, 2}) &&
+                letters.images->bytes(1, 4) == stored.images->bytes(1, 2));
+        QCOMPARE(letters.names.classes[letters.labels[1]], "Z");
+
+        std::string labels("\0\0\x0c\2\0\0\0\4\0\0\0\2", 12);
+        for (const int label : stored.labels)
+            labels += std::string(3, '\0') + static_cast<char>(label) + "more";
+        write("b/qmnist-train-images-idx3-ubyte.gz", test::gzipped(test::idxImages(stored)));
+        write("b/qmnist-train-labels-idx2-int.gz", test::gzipped(labels));
+        QVERIFY(read("b").dataset.labels == stored.labels);
+    }
+
     void aSetsOwnTestSplitIsNeverTrainedOnNorMixedIntoAScore() {
         const Dataset all = test::stripedImages(12, 1, {4, 4}, 3);
         const Dataset train = all.pick(std::array{0, 1, 4, 5, 8, 9});
@@ -57,7 +75,7 @@ private slots:
         test::writePictures(at("b/val"), held);
         for (const char* name : {"a", "b"}) {
             const Dataset data = read(name).dataset;
-            const Split split = splitRows(data, 0, 1);
+            const Split split = splitByPlace(data, 0, 1);
             QVERIFY(data.pick(split.train) == train && data.pick(split.test) == held);
             const Model model = createModel(usualFor(name), data);
             QVERIFY(model.encoding.inputs ==
@@ -78,7 +96,7 @@ private slots:
             test::writePictures(at(name) / trainName, train);
             test::writePictures(at(name) / testName, held);
             const Dataset data = read(name).dataset;
-            const Split split = splitRows(data, 0, 1);
+            const Split split = splitByPlace(data, 0, 1);
             QVERIFY2(data.pick(split.train) == train && data.pick(split.test) == held, trainName);
         }
         write("1/testing/unknown/a.png", "");

@@ -2,6 +2,7 @@
 #include "core/io/tables/table_columns.h"
 #include "core/io/tables/table_import.h"
 #include "core/io/tables/table_match.h"
+#include "core/model/split.h"
 #include "tests/support/fixtures.h"
 
 #include <QTemporaryDir>
@@ -155,12 +156,12 @@ private slots:
         for (const char* header : {"", "a,sex,b,label\n"}) {
             const Dataset data = imported(header + mixed, {*header == 0 ? "data.target=column4" : "data.target=label"});
             const Model model = createModel({}, data);
-            QVERIFY(matchTable(Table(mixed), model, Answers::Needed).dataset == data);
-            QVERIFY(matchTable(Table(lines("{3},{2},{4}")), model, Answers::Ignored).dataset.inputs == data.inputs);
+            QVERIFY(matchTable(Table(mixed), model, Purpose::Scoring).dataset == data);
+            QVERIFY(matchTable(Table(lines("{3},{2},{4}")), model, Purpose::Prediction).dataset.inputs == data.inputs);
         }
         const std::string labelFirst = lines("{1},{3},{3}");
         const Model model = createModel({}, imported("label,a,b\n" + labelFirst));
-        VERIFY_REFUSED(matchTable(Table(labelFirst), model, Answers::Ignored), "last column is not the labels");
+        VERIFY_REFUSED(matchTable(Table(labelFirst), model, Purpose::Prediction), "last column is not the labels");
     }
 
     void readsUtf16AndOtherEncodingsOnlyByName() {
@@ -186,7 +187,8 @@ private slots:
     }
 
     void faultsAreNamedWithTheirPlace() {
-        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n\n3,,y\n"), "missing at line 4, column \"b\"");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n\n3,,y\n", {"data.missing=refuse"}),
+                       "missing at line 4, column \"b\"");
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4\n5,6,y\n"), "missing at line 3, column \"label\"");
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4kg,y\n5,6,y\n"), "line 3, column \"b\", \"4kg\"");
         VERIFY_REFUSED(imported("a,b,label\n1,inf,x\n3,4,y\n5,6,y\n"), "line 2, column \"b\", \"inf\"");
@@ -256,7 +258,7 @@ private slots:
         QVERIFY(imported(answers).labels == (std::vector{1, 1, 1, 0, 0, 0}));
         VERIFY_CONTAINS(notesOn(answers), "Letter case is ignored");
         const Model genotypes = createModel({}, imported("a,label\n1,AA\n2,Aa\n3,aa\n"));
-        VERIFY_REFUSED(matchTable(Table("a,label\n1,aA\n"), genotypes, Answers::Needed), "\"aA\" is none");
+        VERIFY_REFUSED(matchTable(Table("a,label\n1,aA\n"), genotypes, Purpose::Scoring), "\"aA\" is none");
     }
 
     void theTargetStandsLastUnlessTheOnlyWordsStandFirst() {
@@ -291,12 +293,12 @@ private slots:
 
     void aModelFindsItsColumnsByName() {
         const Model model = createModel({}, imported(clean));
-        const Dataset matched = matchTable(Table("Label;extra;B;A\nDOG;x;7;-4\n"), model, Answers::Needed).dataset;
+        const Dataset matched = matchTable(Table("Label;extra;B;A\nDOG;x;7;-4\n"), model, Purpose::Scoring).dataset;
         QVERIFY(std::ranges::equal(matched.inputs.values(), std::array{-4.0, 7.0}));
         QCOMPARE(matched.labels[0], 1);
-        QCOMPARE(matchTable(Table("1.5,2\n"), model, Answers::Ignored).dataset.inputs(0, 1), 2.0);
-        VERIFY_REFUSED(matchTable(Table("a,c\n1,2\n"), model, Answers::Ignored), "no column \"b\"");
-        VERIFY_REFUSED(matchTable(Table("a,b,label\n1,2,emu\n"), model, Answers::Needed), "\"emu\" is none");
+        QCOMPARE(matchTable(Table("1.5,2\n"), model, Purpose::Prediction).dataset.inputs(0, 1), 2.0);
+        VERIFY_REFUSED(matchTable(Table("a,c\n1,2\n"), model, Purpose::Prediction), "no column \"b\"");
+        VERIFY_REFUSED(matchTable(Table("a,b,label\n1,2,emu\n"), model, Purpose::Scoring), "\"emu\" is none");
     }
 
     void scalingIsFittedOnTrainingRowsAndKeepsTinySpreads() {
@@ -311,8 +313,8 @@ private slots:
         VERIFY_NEAR(samples.inputs(99, 0), 1.7, 0.1);
         VERIFY_NEAR(samples.inputs(99, 1), samples.inputs(99, 0), 1e-5);
         QCOMPARE(samples.inputs(99, 2), 0.0F);
-        dataset.inputs(splitRows(dataset, 0.2, 0).test[0], 0) = 0;
-        QVERIFY(createModel(experiment, dataset).encoding == encoding);
+        const Model model = createModel(experiment, dataset);
+        QVERIFY(encoding.inputs.mean == Scaling::fit(dataset.inputs, splitOf(model, dataset).train).mean);
     }
 
     void writtenTablesReadBackAndHoldNoFormulas() {

@@ -203,14 +203,14 @@ private slots:
 
     void theSplitIsStratifiedAndStableUnderDrawing() {
         Dataset dataset = test::presetProblem("annuli-plain", {"data.classes=4", "data.samples=1000"}).dataset;
-        const Split before = splitRows(dataset, 0.2, 3);
+        const Split before = splitByPlace(dataset, 0.2, 3);
         for (int label = 0; label < 4; ++label)
             VERIFY_NEAR(std::ranges::count(dataset.pick(before.test).labels, label), 50, 1);
         dataset.inputs.append(std::array{0.0, 0.0});
         dataset.labels.push_back(2);
-        QVERIFY(std::ranges::includes(splitRows(dataset, 0.2, 3).test, before.test));
-        QVERIFY(splitRows(dataset, 0.2, 4).test != before.test);
-        QVERIFY(splitRows(dataset, 0, 3).test.empty());
+        QVERIFY(std::ranges::includes(splitByPlace(dataset, 0.2, 3).test, before.test));
+        QVERIFY(splitByPlace(dataset, 0.2, 4).test != before.test);
+        QVERIFY(splitByPlace(dataset, 0, 3).test.empty());
     }
 
 private:

@@ -60,7 +60,7 @@ class Subject:
 
     def read(self, table):
         rows = list(csv.DictReader(table.open(encoding="utf-8")))
-        self.x = torch.tensor([[float(row[name]) for name in self.module.COLUMNS] for row in rows])
+        self.x = torch.tensor([[float(row[name] or "nan") for name in self.module.COLUMNS] for row in rows])
         self.answers = ()
         if self.task == "regression":
             self.answers = (torch.tensor([[float(value) for key, value in row.items() if key not in self.module.COLUMNS] for row in rows]),)
@@ -156,6 +156,7 @@ with tempfile.TemporaryDirectory() as scratch:
     points = np.random.default_rng(0).normal(size=(60, 2)) * [50, 1e-3] + [1000, 0]
     subjects += [trained(scratch, "scaled", ["a", "b", "price"], [[*p, 3 * p[0] + 0.5] for p in points]),
                  trained(scratch, "names", ["50% a", "b\\", "label"], [[*p, AWKWARD_NAMES[i % 5]] for i, p in enumerate(points)]),
+                 trained(scratch, "gaps", ["a", "b", "price"], [["" if i % 9 == 0 else p[0], -99999 if i == 5 else p[1], p[0]] for i, p in enumerate(points)]),
                  trained(scratch, "scaled-density", ["x0", "x1"], points)]
     tight = ("solver.method=dopri5", "solver.rtol=1e-6", "solver.atol=1e-6")
     subjects += [ImageSubject(scratch, (1, 28, 28), "model.augmentation.dims=15", "model.field.hidden=[16,16]"),

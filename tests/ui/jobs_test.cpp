@@ -102,7 +102,7 @@ private slots:
         const test::Sandbox sandbox;
         std::string table = "a,b,c,label\n";
         for (int row = 0; row < 60'000; ++row)
-            table += fmt::format("{},{},{},{}\n", row / 2, row % 7, row == 59'000 ? "" : "0.5", row % 2);
+            table += fmt::format("{},{},{},{}\n", row / 2, row % 7, row == 59'000 ? "half" : "0.5", row % 2);
         writeAtomically(sandbox.file("a.csv").toStdString(), table);
         ImportDialog dialog(openSource(sandbox.file("a.csv").toStdString()), nullptr);
         const auto leaveOut = [&](const char* column) {

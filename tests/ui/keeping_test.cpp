@@ -80,7 +80,9 @@ private slots:
         window_->files().open(text(test::sourcePath("tests/formats/version-1.odescope").string()));
         QVERIFY(window_->settle());
         const SharedSnapshot last = window_->document().snapshot();
-        QVERIFY(last->model.weights == model.weights && last->model.encoding == model.encoding);
+        QVERIFY(last->model.weights == model.weights && last->model.encoding.names == model.encoding.names &&
+                last->model.encoding.inputs == model.encoding.inputs &&
+                last->model.encoding.targets == model.encoding.targets);
         QVERIFY(last->step() == 3 && last->dataset->size() == 31 && model.encoding.names.classes.size() == 3);
         QCOMPARE(window_->document().runs().selected().metrics().size(), 3);
     }

@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/io/stores/training_files.h"
 #include "core/tasks/task.h"
+#include "core/train/recipes.h"
 
 namespace odescope {
 namespace {
@@ -36,8 +37,8 @@ Opened openModel(const Path& path, const Source& source, const Setup& present, c
         Message::joined(lacks)};
 }
 
-Opened untrained(const Source& source, const std::shared_ptr<const Dataset>& dataset) {
-    const Model model = startingModel(source, *dataset);
+Opened untrained(const Source& source, const std::shared_ptr<const Dataset>& dataset, const Progress& progress) {
+    const Model model = startingModel(source, *dataset, progress);
     return {History::startingAt({model, {}, dataset}), false, taskOf(model.experiment).cautionAbout(*dataset)};
 }
 
@@ -49,20 +50,24 @@ Opened openRun(const Path& path, const Source& source, const Setup& present, con
     Import data = loadData(source, progress);
     // The first note only says what the pictures show.
     const bool worthNoting = data.dataset.images && data.notes.size() > 1;
-    Opened opened = untrained(source, std::make_shared<const Dataset>(std::move(data.dataset)));
+    Opened opened = untrained(source, std::make_shared<const Dataset>(std::move(data.dataset)), progress);
     if (worthNoting)
         opened.note = Message::joined(data.notes).then(opened.note);
     return opened;
 }
 
-Opened openRun(Source source, Dataset table, const Experiment& present) {
-    const Experiment chosen = suitedTo(false, present);
+Opened openRun(Source source, Dataset table, const Experiment& present, const Progress& progress) {
     const auto dataset = std::make_shared<const Dataset>(std::move(table));
-    source.experiment.solver = chosen.solver;
-    source.experiment.model = chosen.model;
-    source.experiment.model.output = {};
+    // The strategy of an earlier file was chosen for that file.
+    const bool chosen = present.data.file.empty() && !present.model.takesImages();
+    for (const std::string_view key : strategyKeys)
+        if (const Setting& setting = settingFor(key); chosen && setting.get(present) != setting.get({})) {
+            setting.store(source.experiment, setting.get(present));
+            source.experiment.model.augmentation.dims = present.model.augmentation.dims;
+            source.named.insert(key);
+        }
     source.experiment = fitted(source.experiment, dataset).experiment;
-    return untrained(source, dataset);
+    return untrained(source, dataset, progress);
 }
 
 } // namespace odescope

@@ -18,7 +18,8 @@ struct Opened {
 /// will do when it has the same columns. It reads files, so it belongs in a job. Throws InputError or Cancelled.
 Opened openRun(const Path& path, const Source& source, const Setup& present, const Progress& progress);
 
-/// For a table whose columns the user has chosen. The strategy and the solver stay as they are in `present`.
-Opened openRun(Source source, Dataset table, const Experiment& present);
+/// For a table whose columns the user has chosen. It gets the settings that suit it, but keeps the strategy of
+/// `present` unless that is the plain one.
+Opened openRun(Source source, Dataset table, const Experiment& present, const Progress& progress = {});
 
 } // namespace odescope

@@ -1,6 +1,7 @@
 #include "ui/document/run_set.h"
 
 #include "core/base/errors.h"
+#include "core/model/split.h"
 
 #include <map>
 #include <set>
@@ -336,12 +337,29 @@ bool RunSet::remove(int id) {
     return true;
 }
 
+void RunSet::splitDrawingsAnew() {
+    for (RunEntry& each : entries_) {
+        const DataSettings& data = each.setup.experiment.data;
+        if (!each.active || each.inherited || data.generator != Generator::None || !data.file.empty())
+            continue;
+        const Run::Status now = each.run->status();
+        if (now.playing || now.latest->step() > 0 ||
+            now.latest->model.encoding.holdout == freshHoldout(now.latest->model, *each.setup.dataset))
+            continue;
+        each.state = shared({untrained(each.setup)});
+        launch(each);
+    }
+}
+
 void RunSet::setPlaying(bool isPlaying) {
+    if (isPlaying)
+        splitDrawingsAnew();
     for (const RunEntry* each : active())
         isPlaying ? each->run->play() : each->run->pause();
 }
 
 void RunSet::stepOnce() {
+    splitDrawingsAnew();
     for (const RunEntry* each : active())
         each->run->stepOnce();
 }

@@ -76,6 +76,8 @@ private:
     void activate(RunEntry& entry);
     /// For a run that makes way for one on the data `next`.
     void retire(int id, const Dataset& next);
+    /// Runs that have not trained yet take the split that `train` would give their drawing.
+    void splitDrawingsAnew();
     void rename();
 
     Scheduler scheduler_;

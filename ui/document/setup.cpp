@@ -9,6 +9,7 @@
 #include "core/model/architecture.h"
 #include "core/model/model.h"
 #include "core/study/study.h"
+#include "core/train/recipes.h"
 
 #include <QCoreApplication>
 
@@ -31,6 +32,17 @@ Experiment edited(const Setup& setup, const Setting& setting, const SettingValue
         throw InputError(refusal->reason);
     const Architecture withinLimits(experiment);
     return experiment;
+}
+
+/// What was only chosen for the earlier data makes way for what suits the generator. The user's own values stay.
+void exchangeUsualSettings(Experiment& experiment, const DataSettings& before, Generator generator) {
+    const Experiment was = usualFor(before.generator);
+    const Experiment next = usualFor(generator);
+    for (const char* key : {"model.field.hidden", "model.augmentation.dims", "solver.rtol", "solver.atol",
+                            "training.steps", "training.batch", "training.learning_rate", "training.weight_decay"})
+        if (const Setting& setting = settingFor(key);
+            !before.file.empty() || setting.get(experiment) == setting.get(was))
+            setting.store(experiment, setting.get(next));
 }
 
 QString tr(const char* text) {
@@ -84,11 +96,13 @@ Setup withGenerator(const Setup& setup, Generator generator, const Progress& pro
     Experiment experiment = suitedTo(images, setup.experiment);
     const DataSettings before = experiment.data;
     experiment.description.clear();
-    experiment.data = {.generator = generator, .testFraction = before.testFraction};
-    if (before.generator != Generator::None && !images && before.samples > experiment.data.samplesOrDefault())
+    experiment.data = {
+        .generator = generator, .samples = usualFor(generator).data.samples, .testFraction = before.testFraction};
+    if (before.generator != Generator::None && !images && before.samples > experiment.data.samplesOrDefault() &&
+        before.samples != usualFor(before.generator).data.samples)
         experiment.data.samples = before.samples;
-    if (!before.file.empty() && !images)
-        experiment.training.weightDecay = 0;
+    if (!images)
+        exchangeUsualSettings(experiment, before, generator);
     const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress));
     if (taskOf(experiment).target != TargetUse::OptionalClasses || !dataset->hasClasses())
         experiment.task = Task::Auto;
@@ -105,6 +119,7 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     experiment.data.file.clear();
     experiment.data.target = experiment.data.inputs = {};
     experiment.data.reader = {};
+    experiment.data.missing = MissingRule::Fill;
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
 }
 
@@ -133,6 +148,7 @@ void exportExperiment(const Path& path, const Setup& setup, const Progress& prog
     if (data.generator == Generator::None && data.file.empty()) {
         data.standardize = data.standardizes();
         data.file = unusedBeside(path, ".csv").string();
+        data.wild = WildRule::Keep;
         data.reader = {};
         data.inputs = setup.dataset->names.inputs;
         data.target = taskOf(experiment).target == TargetUse::None ? Names{} : setup.dataset->names.targets;

@@ -46,7 +46,7 @@ ViewOptions optionsFrom(const Json& json) {
             options.hidden.setFlag(static_cast<Layer>(1 << indexOf(name, layerNames)), hides);
     for (int axis = 0; json.contains("axes") && axis < 2; ++axis)
         options.axes[axis] =
-            static_cast<int>(wholeNumber(json["axes"].at(axis), ViewOptions::automaticAxis, limits::stateSize));
+            static_cast<int>(wholeNumber(json["axes"].at(axis), ViewOptions::principalAxis, limits::stateSize));
     std::tie(options.yaw, options.pitch) = json.value("turn", std::pair(options.yaw, options.pitch));
     options.metricsAxis = static_cast<MetricsAxis>(indexOf(json.value("against", "step"), axisNames));
     for (const Json& window : json.value("windows", Json::array())) {

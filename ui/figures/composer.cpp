@@ -93,6 +93,8 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
                 : Sketch::tr("Larger states are projected, and their fields are slices "
                              "through the probe.");
 
+    if (!figure.footnote.isEmpty())
+        figure.caption += u' ' + figure.footnote;
     for (Panel& each : figure.panels)
         for (Mark& mark : each.marks)
             if (auto* const map = std::get_if<HeatMap>(&mark); map && map->image.isNull())

@@ -124,6 +124,7 @@ struct Figure {
     std::vector<Panel> panels;
     int columns = 0; ///< 0 lets the shape of the canvas decide
     QString caption;
+    QString footnote; ///< the composer adds it to the caption
     std::vector<LegendEntry> legend;
     std::optional<ColourBar> colourBar;
     Theme theme;

@@ -1,5 +1,6 @@
 #include "ui/figures/sketch.h"
 
+#include "core/analysis/importance.h"
 #include "core/tasks/logits.h"
 #include "ui/figures/views/task_views.h"
 
@@ -58,7 +59,18 @@ Box Framing::frame(const Box& wanted) {
     return shown_.value_or(grown(wanted, 0.06));
 }
 
+std::array<int, 2> Framing::keptAxes(const Names& columns, bool atRest, FunctionRef<std::array<int, 2>()> choose) {
+    if (columns == columns_ && (!atRest || std::exchange(choseAxes_, true)))
+        return axes_;
+    if (const std::array<int, 2> before = std::exchange(axes_, choose()); axes_ != before)
+        shown_.reset();
+    columns_ = columns;
+    choseAxes_ = true;
+    return axes_;
+}
+
 bool Framing::advance(bool atOnce) {
+    choseAxes_ = false;
     if (wanted_.empty())
         return false;
     const Box wanted = std::exchange(wanted_, {}).box();
@@ -107,14 +119,18 @@ void Sketch::framePixels() const {
 
 Plane Sketch::inputPlane() const {
     const int inputs = analysis.settings().inputs;
-    if (inputs > 2 && options.axes[0] == ViewOptions::automaticAxis) {
+    if (inputs > 2 && options.axes[0] == ViewOptions::principalAxis) {
         Grid<float> points = analysis.shown().inputs;
         if (points.empty())
             points.assign(0, inputs);
         return principalPlane(principalAxes(points, 2, analysis.progress()));
     }
     Plane plane;
-    const std::array<int, 2> chosen = chosenAxes(options, inputs);
+    const bool automatic = inputs > 2 && options.axes[0] == ViewOptions::automaticAxis;
+    const std::array<int, 2> chosen = automatic
+                                          ? framing.keptAxes(analysis.model().encoding.names.inputs, stage.detail > 1,
+                                                             [&] { return leadingInputs(analysis); })
+                                          : chosenAxes(options, inputs);
     for (const int i : {0, 1}) {
         plane.axes[i] = Axis::along(chosen[i], inputs);
         plane.axes[i].offset = encoding().inputs.decode(chosen[i], 0);
@@ -133,7 +149,7 @@ QString Sketch::stateName(int index) {
 
 Plane Sketch::statePlane() const {
     const int states = analysis.settings().stateSize();
-    if (ofImages() || (states > 2 && options.axes[0] == ViewOptions::automaticAxis))
+    if (ofImages() || (states > 2 && options.axes[0] < 0))
         return principalPlane(analysis.principalStateAxes());
     const auto [x, y] = chosenAxes(options, states);
     return {{Axis::along(x, states), Axis::along(y, states)},

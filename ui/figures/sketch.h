@@ -28,11 +28,17 @@ public:
     Box frame(const Box& wanted);
     /// Moves towards all that was wanted; false once it rests.
     bool advance(bool atOnce);
+    /// The inputs on the axes. The first panel chooses them for all, and anew only for other columns or `atRest`, so
+    /// that they do not flicker in training.
+    std::array<int, 2> keptAxes(const Names& columns, bool atRest, FunctionRef<std::array<int, 2>()> choose);
 
 private:
     std::optional<Box> shown_;
     Bounds wanted_;
     bool moving_ = false;
+    Names columns_;
+    std::array<int, 2> axes_{};
+    bool choseAxes_ = false;
 };
 
 /// Two named coordinates on the inputs or on the state.

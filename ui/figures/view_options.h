@@ -43,10 +43,11 @@ enum class MetricsAxis { Step, Time, Nfe };
 /// What the user has chosen for one pane.
 struct ViewOptions {
     static constexpr int automaticAxis = -1;
+    static constexpr int principalAxis = -2;
 
     ViewKind kind = ViewKind::Input;
     Layers hidden = Layers(Layer::Grid) | Layer::DepthAxis;
-    /// Entries of the input or state; otherwise the first ones, or for many entries the principal axes.
+    /// Entries of the input or state; or automatically the inputs that matter most, and a large state's principal axes.
     std::array<int, 2> axes{automaticAxis, automaticAxis};
     double yaw = -0.6;
     double pitch = 0.35;

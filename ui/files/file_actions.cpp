@@ -161,15 +161,15 @@ void FileActions::openSourceNamed(const QString& name) {
     Opened opened;
     load(name, [&](const Progress& progress) {
         source = openSource(name.toStdString());
-        if (!source.choosesDecay)
+        if (!source.isBareTable)
             opened = openRun(name.toStdString(), source, present, progress);
     });
-    if (source.choosesDecay) {
+    if (source.isBareTable) {
         ImportDialog dialog(source, window_);
         if (dialog.exec() != QDialog::Accepted)
             return;
-        load(name, [&](const Progress& /*progress*/) {
-            opened = openRun(dialog.source(), dialog.takeDataset(), present.experiment);
+        load(name, [&](const Progress& progress) {
+            opened = openRun(dialog.source(), dialog.takeDataset(), present.experiment, progress);
         });
     }
     document_.open(std::move(opened.start), opened.inherited);

@@ -86,7 +86,7 @@ void ImportDialog::read(const Progress& progress) {
 
 void ImportDialog::reread() {
     // The columns may have other names now.
-    source_.experiment.data.inputs = source_.experiment.data.target = {};
+    source_.experiment.data.inputs = source_.experiment.data.target = source_.experiment.data.reader.categorical = {};
     preview_->setColumnCount(0);
     try {
         runJob(tr("Reading the table…"), [&](const Progress& progress) { read(progress); });
@@ -121,7 +121,7 @@ void ImportDialog::addBoxesFrom(int column) {
         if (preview_->cellWidget(0, column))
             continue;
         auto* const box = new QComboBox;
-        box->addItems({tr("Input"), tr("Target"), tr("Unused")});
+        box->addItems({tr("Categories"), tr("Input"), tr("Target"), tr("Unused")});
         box->setCurrentIndex(roles_[column]);
         box->setAccessibleName(tr("Use of column %1").arg(column + 1));
         connect(box, &QComboBox::activated, this, [this, column](int role) {
@@ -183,8 +183,11 @@ void ImportDialog::showRoles() {
         const std::string& name = table_->names()[column];
         const std::string prefix = indicatorName(name, "");
         const auto indicator = inputs.lower_bound(prefix);
-        const bool isInput = inputs.contains(name) || (indicator != inputs.end() && indicator->starts_with(prefix));
-        roles_[column] = std::ranges::count(names.targets, name) > 0 ? Target : isInput ? Input : Unused;
+        const bool hasIndicators = indicator != inputs.end() && indicator->starts_with(prefix);
+        roles_[column] = std::ranges::count(names.targets, name) > 0 ? Target
+                         : inputs.contains(name)                     ? Input
+                         : hasIndicators                             ? Categories
+                                                                     : Unused;
         if (auto* const box = static_cast<QComboBox*>(preview_->cellWidget(0, column)))
             box->setCurrentIndex(roles_[column]);
     }
@@ -192,10 +195,15 @@ void ImportDialog::showRoles() {
 
 void ImportDialog::readRoles() {
     DataSettings& data = source_.experiment.data;
-    data.inputs = data.target = {};
-    for (int column = 0; column < table_->columns(); ++column)
+    data.inputs = data.target = data.reader.categorical = {};
+    table_->setCategorical({});
+    for (int column = 0; column < table_->columns(); ++column) {
         if (roles_[column] != Unused)
-            (roles_[column] == Input ? data.inputs : data.target).push_back(table_->names()[column]);
+            (roles_[column] == Target ? data.target : data.inputs).push_back(table_->names()[column]);
+        if (roles_[column] == Categories && table_->isNumeric(column))
+            data.reader.categorical.push_back(table_->names()[column]);
+    }
+    table_->setCategorical(data.reader.categorical);
     reconsider(false);
     if (usable_ && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
         summary_->setText(tr("Choose at least one input, and a target unless the task is density or tracking."));

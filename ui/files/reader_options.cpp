@@ -48,11 +48,12 @@ ReaderOptions::ReaderOptions(Experiment& experiment, const std::function<void()>
                                          {tr("Spaces"), "space"},
                                          {tr("Bar"), "|"}});
     offer(settingFor("data.decimal"), {{tr("Automatic"), ""}, {tr("Point"), "."}, {tr("Comma"), ","}});
-    const Setting& header = settingFor("data.header");
-    Offers rules;
-    for (const Choice& choice : header.choices)
-        rules.emplace_back(text(choice.label), choice.name);
-    offer(header, rules);
+    for (const char* key : {"data.missing", "data.header"}) {
+        Offers rules;
+        for (const Choice& choice : settingFor(key).choices)
+            rules.emplace_back(text(choice.label), choice.name);
+        offer(settingFor(key), rules);
+    }
 
     const Setting& skip = settingFor("data.skip");
     auto* const lines = new QSpinBox;

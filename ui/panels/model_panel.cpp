@@ -99,7 +99,7 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
 
 void ModelPanel::addForms() {
     // Those that follow from the data, or have a better control elsewhere.
-    constexpr std::array<std::string_view, 18> elsewhere{"model.inputs",
+    constexpr std::array<std::string_view, 20> elsewhere{"model.inputs",
                                                          "model.image_size",
                                                          "model.outputs",
                                                          "model.field.kind",
@@ -116,6 +116,8 @@ void ModelPanel::addForms() {
                                                          "data.separator",
                                                          "data.decimal",
                                                          "data.encoding",
+                                                         "data.missing",
+                                                         "data.wild",
                                                          "data.categorical"};
     const auto section = [&](const QString& title, std::initializer_list<std::string_view> prefixes) {
         std::vector<const Setting*> settings;

@@ -92,12 +92,16 @@ void Pane::addAxisMenus(QMenu& menu) {
     if (kind == AxesOf::Nothing || setup.dataset->images || size <= (one ? 1 : 2))
         return;
     menu.addSeparator();
+    const auto addRule = [&](const QString& label, int rule) {
+        addToggle(menu, label, options.axes[0] == rule, [rule](ViewOptions& o, bool on) {
+            o.axes = on ? std::array{rule, rule} : std::array{0, 1};
+            o.windows.clear();
+        });
+    };
+    if (kind == AxesOf::Input)
+        addRule(tr("Columns that matter most"), ViewOptions::automaticAxis);
     if (!one)
-        addToggle(menu, tr("Principal axes"), options.axes[0] == ViewOptions::automaticAxis,
-                  [](ViewOptions& o, bool on) {
-                      o.axes = on ? ViewOptions().axes : std::array{0, 1};
-                      o.windows.clear();
-                  });
+        addRule(tr("Principal axes"), kind == AxesOf::Input ? ViewOptions::principalAxis : ViewOptions::automaticAxis);
     for (int axis = 0; axis < (one ? 1 : 2); ++axis) {
         QMenu* const entries = menu.addMenu(one         ? tr("Coordinate")
                                             : axis == 0 ? tr("Horizontal axis")

@@ -101,9 +101,16 @@ void RunsPanel::refresh() {
     const RunSet& runs = document.runs();
     const Theme& theme = session_.theme();
     const bool classes = taskOf(document.experiment()).predictsClass();
+    const bool balanced = document.snapshot()->isLopsided();
     const QSignalBlocker quiet(table_);
-    table_->setHorizontalHeaderLabels(
-        {{}, classes ? tr("Accuracy") : tr("Loss"), tr("NFE"), tr("Params"), tr("Time"), {}});
+    table_->setHorizontalHeaderLabels({{},
+                                       !classes   ? tr("Loss")
+                                       : balanced ? tr("Balanced")
+                                                  : tr("Accuracy"),
+                                       tr("NFE"),
+                                       tr("Params"),
+                                       tr("Time"),
+                                       {}});
     const bool grew = count(runs.all()) > count(ids_);
     table_->setRowCount(rowsPerRun * count(runs.all()));
     ids_.clear();
@@ -133,7 +140,9 @@ void RunsPanel::refresh() {
         const SharedSnapshot snapshot = document.snapshotOf(entry);
 
         const QStringList figures{{},
-                                  !classes ? brief(snapshot->test.loss) : percent(snapshot->test.accuracy),
+                                  !classes
+                                      ? brief(snapshot->test.loss)
+                                      : percent(balanced ? snapshot->test.balancedAccuracy : snapshot->test.accuracy),
                                   brief(std::round(snapshot->test.nfe)),
                                   QString::number(snapshot->model.weights.size()),
                                   tr("%1 s").arg(snapshot->seconds, 0, 'f', 2),

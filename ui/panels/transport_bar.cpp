@@ -187,15 +187,14 @@ void TransportBar::refreshFigures() {
                              ? snapshot->dataset->size() > mostWatchedImages
                              : snapshot->dataset->size() * experiment.data.testFraction > mostWatchedRows;
     const bool estimated = sampled && !(ended && session_.document.runs().settled());
-    QString cells =
-        cell(tr("step"), QString::number(snapshot->step()), 80) + cell(tr("loss"), brief(snapshot->test.loss), 112);
+    QString cells = cell(tr("step"), QString::number(snapshot->step()), 80) +
+                    (snapshot->scoresTrainingRows ? cell(tr("training loss"), brief(snapshot->test.loss), 160)
+                                                  : cell(tr("loss"), brief(snapshot->test.loss), 112));
     if (const std::optional<double> left = secondsLeft(*snapshot); left && session_.document.playing())
         cells.prepend(
             cell(tr("%1 % ·").arg(100LL * (snapshot->step() % experiment.training.steps) / experiment.training.steps),
                  *left < 90 ? tr("%1 s left").arg(qRound(*left)) : tr("%1 min left").arg(qRound(*left / 60)), 150));
-    // Where one class outweighs the others, plain accuracy flatters.
-    const bool lopsided = snapshot->baseline.accuracy > 1.0 / experiment.model.outputs + 0.1;
-    if (lopsided)
+    if (snapshot->isLopsided())
         cells += cell(estimated ? tr("balanced ≈") : tr("balanced"), percent(snapshot->test.balancedAccuracy),
                       estimated ? 142 : 130);
     else if (taskOf(experiment).predictsClass())
@@ -206,8 +205,10 @@ void TransportBar::refreshFigures() {
     QStringList tips(
         experiment.model.takesImages()
             ? tr("Measured on up to %1 test images, and on all of them when training ends").arg(mostWatchedImages)
-        : experiment.data.testFraction > 0 ? tr("Measured on the held-out rows")
-                                           : tr("Measured on the training rows"));
+        : !snapshot->scoresTrainingRows ? tr("Measured on the held-out rows")
+                                        : tr("Measured on the training rows"));
+    if (!snapshot->splitCaveat.empty())
+        tips << text(snapshot->splitCaveat);
     if (taskOf(experiment).predictsClass())
         tips << tr("Accuracy %1, and %2 if every class counts the same")
                     .arg(percent(snapshot->test.accuracy), percent(snapshot->test.balancedAccuracy))

@@ -1,7 +1,6 @@
 #include "core/io/common/json.h"
 
 #include "core/config/limits.h"
-#include "core/schema/setting.h"
 
 #include <set>
 
@@ -50,12 +49,12 @@ std::optional<SettingValue> typedValue(const Setting& setting, const Json& value
     return std::nullopt;
 }
 
-void applyAt(const std::string& key, const Json& value, Experiment& experiment) {
+void applyAt(const std::string& key, const Json& value, Experiment& experiment, SettingKeys& named) {
     const bool isHeading =
         std::ranges::any_of(schema(), [&](const Setting& s) { return s.key.starts_with(key + '.'); });
     if (value.is_object() && (isHeading || (!value.empty() && std::ranges::count(schema(), key, &Setting::key) == 0))) {
         for (const auto& item : value.items())
-            applyAt(key + '.' + item.key(), item.value(), experiment);
+            applyAt(key + '.' + item.key(), item.value(), experiment, named);
         return;
     }
     const Setting& setting = settingFor(key);
@@ -64,6 +63,7 @@ void applyAt(const std::string& key, const Json& value, Experiment& experiment) 
         throw InputError(
             setting.complaintAbout(fmt::format("{:.60}", value.dump(-1, ' ', false, Json::error_handler_t::replace))));
     setting.set(experiment, *typed);
+    named.insert(setting.key);
 }
 
 } // namespace
@@ -116,23 +116,25 @@ Json toJson(const Experiment& experiment, bool complete) {
     return json;
 }
 
-void applyJson(const Json& json, Experiment& experiment) {
+SettingKeys applyJson(const Json& json, Experiment& experiment) {
     if (!json.is_object())
         throw InputError("An experiment must be a JSON object.");
     const DataSettings before = experiment.data;
+    SettingKeys named;
     for (const auto& item : json.items())
-        applyAt(item.key(), item.value(), experiment);
+        applyAt(item.key(), item.value(), experiment, named);
 
     // The source that was named last replaces the other.
     DataSettings& data = experiment.data;
     if (data.generator == Generator::None || data.file.empty())
-        return;
+        return named;
     if (data.generator != before.generator && data.file != before.file)
         throw InputError("Set either data.generator or data.file, not both.");
     if (data.file != before.file)
         data.generator = Generator::None;
     else
         data.file.clear();
+    return named;
 }
 
 } // namespace odescope

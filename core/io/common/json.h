@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/errors.h"
-#include "core/config/experiment.h"
+#include "core/schema/setting.h"
 
 #include <nlohmann/json.hpp>
 
@@ -23,7 +23,8 @@ std::int64_t wholeNumber(const Json& value, std::int64_t least, std::int64_t mos
 Json toJson(const Experiment& experiment, bool complete = false);
 /// Sets the keys that the object `json` has, nested or dotted. A new `data.file` clears `data.generator`, and the
 /// reverse. Throws InputError for an unknown key or a value that is not allowed; keys before it stay set.
-void applyJson(const Json& json, Experiment& experiment);
+/// It returns those keys.
+SettingKeys applyJson(const Json& json, Experiment& experiment);
 
 /// Runs a reader. If it throws InputError or finds JSON of another shape, throws an InputError that begins with the
 /// `subject`: the file, or the part of it, that was being read.

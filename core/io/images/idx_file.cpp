@@ -11,6 +11,7 @@ namespace odescope {
 namespace {
 
 constexpr std::uint8_t unsignedBytes = 0x08;
+constexpr std::uint8_t integers = 0x0c;
 
 class IdxFile {
 public:
@@ -23,11 +24,15 @@ public:
         read(word, cutInHeader);
         if (word[0] != 0 || word[1] != 0)
             throw InputError("This is not an IDX file.");
-        if (word[2] != unsignedBytes || word[3] != dimensions)
+        // QMNIST has a row of integers for each image, of which the first is its label.
+        if (dimensions == 1 && word[2] == integers && word[3] == 2)
+            dimensions = 2;
+        else if (word[2] != unsignedBytes || word[3] != dimensions)
             throw InputError(Message::counted(word[3], "It has %n dimension of type {:#04x}.",
                                               "It has %n dimensions of type {:#04x}.", word[2])
-                                 .then(dimensions == 1 ? Message("Labels need 1 of unsigned bytes (0x08).")
-                                                       : Message("Images need 3 of unsigned bytes (0x08).")));
+                                 .then(dimensions == 1
+                                           ? Message("Labels need 1 of unsigned bytes (0x08), or 2 of integers (0x0c).")
+                                           : Message("Images need 3 of unsigned bytes (0x08).")));
         for (int d = 0; d < dimensions; ++d) {
             read(word, cutInHeader);
             extents.push_back(qFromBigEndian<std::uint32_t>(word.data()));
@@ -100,8 +105,18 @@ void appendIdxImages(const Path& path, Images& images, int most, const Progress&
 }
 
 void appendIdxLabels(const Path& path, std::vector<int>& labels, int most) {
-    reading(path.string(),
-            [&] { IdxFile(path, 1).forEachItem(1, most, [&](const auto& item) { labels.push_back(item[0]); }); });
+    reading(path.string(), [&] {
+        IdxFile file(path, 1);
+        const bool wide = file.extents.size() == 2;
+        if (wide && (file.extents[1] < 1 || file.extents[1] > limits::columns))
+            throw InputError("It claims {} numbers for each label.", file.extents[1]);
+        file.forEachItem(wide ? 4 * static_cast<int>(file.extents[1]) : 1, most, [&](const auto& item) {
+            const std::uint32_t label = wide ? qFromBigEndian<std::uint32_t>(item.data()) : item[0];
+            if (label >= limits::classes)
+                throw InputError("It has the label {}, but the limit is {} classes.", label, limits::classes);
+            labels.push_back(static_cast<int>(label));
+        });
+    });
 }
 
 } // namespace odescope

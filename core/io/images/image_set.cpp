@@ -12,7 +12,8 @@
 namespace odescope {
 namespace {
 
-Import readAny(const Path& path, const ModelSettings& model, Answers answers, const Progress& progress) {
+Import readAny(const Path& path, const ModelSettings& model, Answers answers, const Progress& progress,
+               bool asStored = false) {
     const QFileInfo file(QString::fromStdString(path.string()));
     if (!file.exists())
         throw InputError("Cannot open {}: No such file or directory.", path.string());
@@ -28,6 +29,8 @@ Import readAny(const Path& path, const ModelSettings& model, Answers answers, co
 
     Import result = packed.empty() ? readPictures(path, model, answers, progress)
                                    : Import{readPacked(folder, packed, answers, progress), {}};
+    if (!packed.empty() && !asStored)
+        turnEmnistUpright(result.dataset, packed.front());
     if (answers == Answers::Needed && result.dataset.labels.empty())
         throw InputError("{} has no classes. Put the images of each class in a subfolder of its name.", path.string());
     return result;
@@ -94,7 +97,8 @@ Import importImages(const Path& path, const ModelSettings& model, const Progress
 
 Import matchImages(const Path& path, const Model& model, Answers answers, const Progress& progress) {
     const ModelSettings& settings = model.experiment.model;
-    Import result = readAny(path, settings, answers, progress);
+    // A model without a stored split has learned EMNIST as it is stored.
+    Import result = readAny(path, settings, answers, progress, model.encoding.holdout.byPlace.has_value());
     Dataset& dataset = result.dataset;
     const Images& images = *dataset.images;
     if (const ImageShape shape = settings.imageShape(); images.shape != shape || images.channels() != settings.inputs)

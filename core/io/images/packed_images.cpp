@@ -21,7 +21,7 @@ bool matches(const QString& name, const char* text) {
 }
 
 bool isIdx(const QString& name) {
-    return matches(name, R"((idx\d([-._]ubyte)?|ubyte|\.idx)(\.gz)?$)");
+    return matches(name, R"((idx\d([-._](ubyte|int))?|ubyte|\.idx)(\.gz)?$)");
 }
 
 bool isCifar(const QString& name) {
@@ -35,7 +35,7 @@ Path pathIn(const QDir& folder, const QString& name) {
 /// The file whose name has `to` in the place of `from`, whatever the letter case, the punctuation and the packing.
 std::optional<QString> partnerOf(const QDir& folder, const QString& name, const char* from, const char* to) {
     const auto bare = [](const QString& text) {
-        return text.toCaseFolded().remove(pattern(R"(idx\d?|ubyte|\.gz$|[-._ ])"));
+        return text.toCaseFolded().remove(pattern(R"(idx\d?([-._]int)?|ubyte|\.gz$|[-._ ])"));
     };
     const QString wanted = bare(QString(name).replace(pattern(from), QLatin1String(to)));
     for (const QString& other : folder.entryList(QDir::Files, QDir::Name))
@@ -94,6 +94,27 @@ QStringList packedFilesIn(const QDir& folder) {
         return twice || !((isIdx(name) && !matches(name, "labels")) || (isCifar(name) && matches(name, "batch")));
     });
     return names;
+}
+
+void turnEmnistUpright(Dataset& dataset, const QString& name) {
+    if (!matches(name, "^emnist"))
+        return;
+    const Images& stored = *dataset.images;
+    const auto [height, width] = stored.shape;
+    Images upright{{width, height}, stored.bytes};
+    for (int row = 0; row < dataset.size(); ++row)
+        for (int pixel = 0; pixel < height * width; ++pixel)
+            upright.bytes(row, pixel % width * height + pixel / width) = stored.bytes(row, pixel);
+    dataset.images = std::make_shared<Images>(std::move(upright));
+
+    constexpr int letters = 26;
+    if (!matches(name, "letters") ||
+        !std::ranges::all_of(dataset.labels, [](int label) { return label >= 1 && label <= letters; }))
+        return;
+    for (int& label : dataset.labels)
+        --label;
+    for (int letter = 0; letter < letters; ++letter)
+        dataset.names.classes.emplace_back(1, static_cast<char>('A' + letter));
 }
 
 Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const Progress& progress, int mostTrain,

@@ -22,4 +22,7 @@ QStringList packedFilesIn(const QDir& folder);
 Dataset readPacked(const QDir& folder, QStringList names, Answers answers, const Progress& progress,
                    int mostTrain = limits::rows, int mostTest = limits::rows);
 
+/// EMNIST stores its images transposed, and counts its letters from 1. This undoes both, if `name` is one of its files.
+void turnEmnistUpright(Dataset& dataset, const QString& name);
+
 } // namespace odescope

@@ -6,8 +6,12 @@
 namespace odescope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnNames, inputs, targets, classes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scaling, mean, scale)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoding, names, inputs, targets)
+
+Json toJson(const Encoding& encoding);
+/// The encoding of a model with these settings. Throws InputError if it does not fit them.
+Encoding encodingFrom(const Json& json, const Experiment& experiment);
+/// That of a model file which states none.
+Encoding plainEncoding(const Experiment& experiment);
 
 /// Throws InputError unless the names and scales have the sizes that the experiment's model needs.
 void requireFit(const Encoding& encoding, const Experiment& experiment);

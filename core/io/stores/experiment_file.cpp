@@ -2,7 +2,6 @@
 
 #include "core/config/limits.h"
 #include "core/io/common/json.h"
-#include "core/schema/setting.h"
 
 #include <QDir>
 
@@ -17,7 +16,7 @@ std::string experimentText(const Experiment& experiment) {
     return toJson(experiment).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void applyAssignment(Experiment& experiment, std::string_view assignment) {
+SettingKeys applyAssignment(Experiment& experiment, std::string_view assignment) {
     const size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
         throw InputError("--set needs KEY=VALUE, but got \"{:.100}\".", assignment);
@@ -29,7 +28,7 @@ void applyAssignment(Experiment& experiment, std::string_view assignment) {
         text = '[' + text + ']';
     const bool plain =
         (kind == SettingKind::Text || (kind == SettingKind::NameList && !isList)) && !text.starts_with('"');
-    applyJson({{key, !plain && Json::accept(text) ? parseJson(text) : Json(text)}}, experiment);
+    return applyJson({{key, !plain && Json::accept(text) ? parseJson(text) : Json(text)}}, experiment);
 }
 
 Experiment loadedFrom(const Path& path, Experiment experiment) {
@@ -50,8 +49,14 @@ Experiment storedAt(const Path& path, Experiment experiment) {
     return experiment;
 }
 
-Experiment readExperiment(const Path& path) {
-    return reading(path.string(), [&] { return loadedFrom(path, parseExperiment(readText(path, limits::jsonBytes))); });
+Experiment readExperiment(const Path& path, SettingKeys* named) {
+    return reading(path.string(), [&] {
+        Experiment experiment;
+        const SettingKeys keys = applyJson(parseJson(readText(path, limits::jsonBytes)), experiment);
+        if (named)
+            *named = keys;
+        return loadedFrom(path, experiment);
+    });
 }
 
 void writeExperiment(const Path& path, const Experiment& experiment) {
@@ -66,10 +71,10 @@ Names presetNames() {
     return names;
 }
 
-std::optional<Experiment> findPreset(std::string_view name) {
+std::optional<Experiment> findPreset(std::string_view name, SettingKeys* named) {
     if (std::ranges::count(presetNames(), name) == 0)
         return std::nullopt;
-    return readExperiment(fmt::format(":/presets/{}.json", name));
+    return readExperiment(fmt::format(":/presets/{}.json", name), named);
 }
 
 Experiment usualImageExperiment() {

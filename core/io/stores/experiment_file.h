@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/config/experiment.h"
 #include "core/io/common/files.h"
+#include "core/schema/setting.h"
 
 namespace odescope {
 
@@ -15,11 +15,13 @@ std::string experimentText(const Experiment& experiment);
 
 /// Applies one KEY=VALUE of `--set`. The value is JSON, or plain text where text is meant. A list of widths needs no
 /// brackets, as in `model.field.hidden=64,64`. Throws InputError as parseExperiment() does, and if there is no `=`.
-void applyAssignment(Experiment& experiment, std::string_view assignment);
+/// It returns the keys that it has set.
+SettingKeys applyAssignment(Experiment& experiment, std::string_view assignment);
 
 /// Reads a JSON experiment. In memory `data.file` is a path that can be opened; in a file it is relative to that file's
 /// folder. Reading and writing convert between the two. Throws InputError, naming the file.
-Experiment readExperiment(const Path& path);
+/// `named` gets the keys that the file sets.
+Experiment readExperiment(const Path& path, SettingKeys* named = nullptr);
 /// Replaces the file at once or not at all. Throws JobError if it cannot be written.
 void writeExperiment(const Path& path, const Experiment& experiment);
 /// Makes `data.file`, as the file at `path` states it, a path that can be opened.
@@ -29,7 +31,7 @@ Experiment storedAt(const Path& path, Experiment experiment);
 
 /// The names of the built-in experiments, sorted.
 Names presetNames();
-std::optional<Experiment> findPreset(std::string_view name);
+std::optional<Experiment> findPreset(std::string_view name, SettingKeys* named = nullptr);
 
 /// How images are trained if nothing else is said: as by one of the presets, but naming no data.
 Experiment usualImageExperiment();

@@ -1,10 +1,33 @@
 #include "core/io/stores/metrics_file.h"
 
-#include "core/base/errors.h"
 #include "core/config/limits.h"
-#include "core/io/tables/table.h"
+#include "core/io/common/json.h"
+#include "core/io/tables/table_columns.h"
 
 namespace odescope {
+namespace {
+
+Metrics metricsIn(const Table& table, const Progress& progress) {
+
+    const std::vector<double> steps = table.numbers(requireColumn(table, "step"));
+    Metrics metrics(table.rows());
+    for (size_t i = 0; i < MetricsRow::names.size(); ++i) {
+        progress.check();
+        const std::optional<int> column =
+            MetricsRow::names[i] == "loss" ? requireColumn(table, "loss") : table.find(MetricsRow::names[i]);
+        const std::vector<double> values = column ? table.numbers(*column) : std::vector<double>();
+        for (size_t row = 0; row < values.size(); ++row)
+            *MetricsRow::columnsOf(metrics[row])[i] = values[row];
+    }
+    for (int row = 0; row < table.rows(); ++row) {
+        if (std::isnan(steps[row]))
+            throw InputError("A value is missing at {}.", table.locate(row, requireColumn(table, "step")));
+        metrics[row].step = static_cast<int>(std::clamp<double>(steps[row], 0, limits::trainedSteps));
+    }
+    return metrics;
+}
+
+} // namespace
 
 void writeMetrics(const Path& path, const Metrics& metrics) {
     CsvWriter csv;
@@ -45,26 +68,7 @@ Metrics metricsIn(const Grid<double>& grid) {
 
 Metrics readMetrics(const Path& path, const Progress& progress) {
     const Table table = Table::read(path, progress);
-    const std::optional<int> stepColumn = table.find("step");
-    if (!stepColumn)
-        throw InputError("{} has no column \"step\".", path.string());
-    const std::vector<double> steps = table.numbers(*stepColumn);
-    Metrics metrics(table.rows());
-    for (int row = 0; row < table.rows(); ++row)
-        metrics[row].step = static_cast<int>(std::clamp<double>(steps[row], 0, limits::trainedSteps));
-    for (size_t i = 0; i < MetricsRow::names.size(); ++i) {
-        progress.check();
-        const std::optional<int> column = table.find(MetricsRow::names[i]);
-        for (int row = 0; column && row < table.rows(); ++row) {
-            const std::string_view cell = table.cell(row, *column);
-            const std::optional<double> value = parseNumber(cell, DecimalMark::Point);
-            if (!value && !isMissing(cell))
-                throw InputError("{}: at {}, \"{:.40}\" is not a number.", path.string(), table.locate(row, *column),
-                                 cell);
-            *MetricsRow::columnsOf(metrics[row])[i] = value.value_or(noValue);
-        }
-    }
-    return metrics;
+    return reading(path.string(), [&] { return metricsIn(table, progress); });
 }
 
 } // namespace odescope

@@ -48,14 +48,6 @@ std::vector<float> parametersIn(const TensorFile& file, const Experiment& experi
     return parameters;
 }
 
-ColumnNames namesWithoutData(const Experiment& experiment) {
-    const int outputs = experiment.model.outputs;
-    const bool classes =
-        taskOf(experiment).predictsClass() || (taskOf(experiment).target == TargetUse::OptionalClasses && outputs > 1);
-    return defaultNames(experiment.model.inputs, taskOf(experiment).predictsNumbers() ? outputs : 0,
-                        classes ? outputs : 0);
-}
-
 TensorFile fileOf(const Model& model) {
     Experiment resolved = model.experiment;
     resolved.model.order.dims = resolved.model.higherOrderSize();
@@ -63,39 +55,20 @@ TensorFile fileOf(const Model& model) {
     file.metadata = {{"format", "odescope"},
                      {"format_version", fmt::to_string(formatVersion)},
                      {"experiment", toJson(resolved, true).dump(-1, ' ', false, Json::error_handler_t::replace)},
-                     {"encoding", Json(model.encoding).dump()}};
+                     {"encoding", toJson(model.encoding).dump()}};
     return file;
 }
 
 } // namespace
-
-void requireFit(const Encoding& encoding, const Experiment& experiment) {
-    const ColumnNames& names = encoding.names;
-    const ColumnNames needed = namesWithoutData(experiment);
-    const auto fits = [](const Scaling& scaling, size_t size) {
-        return scaling.mean.size() == scaling.scale.size() && (scaling.mean.empty() || scaling.mean.size() == size) &&
-               std::ranges::all_of(scaling.scale, [](double scale) { return scale > 0; });
-    };
-    const bool answersFit =
-        needed.targets.empty()
-            ? names.classes.size() <= names.targets.size() && names.classes.size() <= 1
-            : names.targets.size() == needed.targets.size() && names.classes.size() == needed.classes.size();
-    if (names.inputs.size() != needed.inputs.size() || !answersFit || !fits(encoding.inputs, names.inputs.size()) ||
-        !fits(encoding.targets, taskOf(experiment).predictsNumbers() ? names.targets.size() : 0))
-        throw InputError("The stored column names or scales do not fit the model's inputs and outputs.");
-}
 
 Model parseModel(std::string_view bytes) {
     const TensorFile file = TensorFile::parse(bytes);
     file.requireFormat("odescope", formatVersion);
     Model model{parseExperiment(file.text("experiment")), {}, {}};
     model.weights = parametersIn(file, model.experiment);
-    if (file.metadata.contains("encoding"))
-        model.encoding = parseJson(file.text("encoding"));
-    else
-        model.encoding.names = namesWithoutData(model.experiment);
-    requireFit(model.encoding, model.experiment);
-
+    model.encoding = file.metadata.contains("encoding")
+                         ? encodingFrom(parseJson(file.text("encoding")), model.experiment)
+                         : plainEncoding(model.experiment);
     model.experiment.data.standardize = !model.encoding.inputs.mean.empty();
     // "All" stays all when the user goes on to change the augmentation.
     if (ModelSettings& settings = model.experiment.model; settings.order.dims == settings.positionSize())

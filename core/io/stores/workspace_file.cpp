@@ -6,6 +6,7 @@
 #include "core/io/stores/metrics_file.h"
 #include "core/io/stores/safetensors.h"
 #include "core/model/architecture.h"
+#include "core/model/split.h"
 
 namespace odescope {
 namespace {
@@ -99,7 +100,7 @@ private:
                 {"colour", run.colour},
                 {"active", run.active},
                 {"inherited", run.inherited},
-                {"encoding", history.snapshots.back()->model.encoding},
+                {"encoding", toJson(history.snapshots.back()->model.encoding)},
                 {"strides", {history.snapshotStride, history.metricsStride}}};
     }
 
@@ -189,7 +190,9 @@ private:
         for (const int label : labels.values())
             data.labels.push_back(whole(label, count(names.classes), "labels"));
         const auto finite = [](double value) { return std::abs(value) <= 1e100; };
-        require(std::ranges::all_of(data.inputs.values(), finite) && std::ranges::all_of(data.targets.values(), finite),
+        const auto finiteOrGap = [&](double value) { return finite(value) || std::isnan(value); };
+        require(std::ranges::all_of(data.inputs.values(), finiteOrGap) &&
+                    std::ranges::all_of(data.targets.values(), finite),
                 "inputs");
         return std::make_shared<Dataset>(std::move(data));
     }
@@ -205,12 +208,18 @@ private:
         History& history = saved.history;
         history.snapshotStride = 1 + whole(json.at("strides").at(0).get<double>() - 1, largest + 1, "strides");
         history.metricsStride = 1 + whole(json.at("strides").at(1).get<double>() - 1, largest, "strides");
-        const Encoding encoding = json.at("encoding");
+
         const Grid<double> rows = file_.grid<double>(prefix + "snapshots", {}, Columns);
         require(rows.rows() > 0 && rows.rows() <= 10 * static_cast<int>(History::mostSnapshots), prefix + "snapshots");
         const auto experimentOf = [&](int row) {
             return experiments_[whole(rows(row, ExperimentIndex), count(experiments_), "experiments")];
         };
+        const auto datasetOf = [&](int row) {
+            return datasets_[whole(rows(row, DatasetIndex), count(datasets_), "datasets")];
+        };
+        const int last = rows.rows() - 1;
+        Encoding encoding = encodingFrom(json.at("encoding"), experimentOf(last));
+        encoding.holdout = pinnedHoldout({experimentOf(last), encoding, {}}, *datasetOf(last));
         const int parameters = Architecture(experimentOf(0)).parameterCount;
         const std::array values{file_.grid<float>(prefix + "weights", rows.rows(), parameters),
                                 file_.grid<float>(prefix + "first_moment", rows.rows(), parameters),
@@ -222,7 +231,7 @@ private:
             Snapshot snapshot{{experimentOf(row), encoding, vector(0)},
                               {whole(rows(row, Step), largest, "snapshots"),
                                whole(rows(row, AdamSteps), largest, "snapshots"), vector(1), vector(2)},
-                              datasets_[whole(rows(row, DatasetIndex), count(datasets_), "datasets")],
+                              datasetOf(row),
                               rows(row, Seconds)};
             for (int i = 0; i < Columns - FirstScore; ++i)
                 *scoresOf(snapshot)[i] = rows(row, FirstScore + i);

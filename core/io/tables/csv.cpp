@@ -60,12 +60,11 @@ CsvRows::CsvRows(std::string_view text, char separator, bool complete, const Pro
     };
     requireFew(std::ranges::count(text, lineEnd));
     text_.reserve(text.size());
-    // Columns that are lined up with spaces may have a tab before a quoted name.
+    // Columns that are lined up with spaces may have tabs among them.
     std::string spaced;
-    if (separator == ' ' && text.find("\t\"") != text.npos) {
+    if (separator == ' ' && text.find('\t') != text.npos) {
         spaced = text;
-        for (size_t at = spaced.find("\t\""); at != spaced.npos; at = spaced.find("\t\"", at))
-            spaced[at] = ' ';
+        std::ranges::replace(spaced, '\t', ' ');
         text = spaced;
     }
 

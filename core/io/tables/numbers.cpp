@@ -1,5 +1,7 @@
 #include "core/io/tables/numbers.h"
 
+#include "core/data/dataset.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -74,9 +76,20 @@ bool isNumber(std::string_view text) {
 }
 
 bool isMissing(std::string_view text) {
-    constexpr std::array<std::string_view, 11> words{"",    "?",   "NA",   "N/A",  "n/a", "#N/A",
-                                                     "NaN", "nan", "NULL", "null", "<NA>"};
-    return std::ranges::find(words, text) != words.end();
+    constexpr std::array<std::string_view, 17> words{"",     "?",    "NA",   "na",   "N/A",      "n/a",
+                                                     "#N/A", "#NA",  "#NV",  "NaN",  "nan",      "NAN",
+                                                     "NaT",  "NULL", "null", "<NA>", missingWord};
+    // A spreadsheet's errors, such as #DIV/0!, #NAME? or #WERT!, in any of its languages.
+    const bool isError =
+        text.size() > 3 && text.front() == '#' && (text.back() == '!' || text.back() == '?') &&
+        std::ranges::none_of(text, [](char letter) { return letter == ' ' || (letter >= 'a' && letter <= 'z'); });
+    return isError || text.starts_with("Err:5") || std::ranges::find(words, text) != words.end();
+}
+
+bool isMissingNumber(std::string_view text) {
+    constexpr std::array<std::string_view, 12> words{"-",    "--",   "\u2013", "\u2014",  ".",    "..",
+                                                     "None", "none", "Null",   "missing", "n.a.", "N.A."};
+    return isMissing(text) || std::ranges::find(words, text) != words.end();
 }
 
 } // namespace odescope

@@ -17,5 +17,7 @@ bool isNumber(std::string_view text);
 
 /// Empty, or one of the usual ways to say that a value is missing.
 bool isMissing(std::string_view text);
+/// The same among numbers, where a dash or "None" cannot be a category.
+bool isMissingNumber(std::string_view text);
 
 } // namespace odescope

@@ -41,8 +41,13 @@ Table::Table(std::string_view text, const Progress& progress, const ReaderSettin
     if (settings.skip > 0)
         layout_.notes.push_back(Message::counted(settings.skip, "%n line is left out, as data.skip says.",
                                                  "%n lines are left out, as data.skip says."));
+    setCategorical(settings.categorical);
+}
+
+void Table::setCategorical(const Names& names) {
+    categorical_.clear();
     // A table for predictions may lack some of these columns, so it is the importer that insists on them.
-    for (const std::string& name : settings.categorical)
+    for (const std::string& name : names)
         if (const auto column = find(name))
             categorical_.push_back(*column);
 }
@@ -102,7 +107,12 @@ bool Table::isNumeric(int column) const {
     int wordCells = 0;
     std::set<std::string_view> numbers;
     std::set<std::string_view> words;
-    for (int row = 0; row < rows(); row += 1 + rows() / sampleRows) {
+    const int stride = 1 + rows() / sampleRows;
+    for (int first = 0; first < rows(); first += stride) {
+        // A column may have few values among its gaps.
+        int row = first;
+        while (row + 1 < std::min(first + stride, rows()) && isMissing(cell(row, column)))
+            ++row;
         const std::string_view text = cell(row, column);
         if (isMissing(text))
             continue;
@@ -170,8 +180,8 @@ std::vector<double> Table::numbers(int column) const {
             values[row] = *value;
         else if (value)
             throw InputError("At {}, {:.40} is past the limit of 1e100.", locate(row, column), text);
-        else if (isMissing(text))
-            throw InputError("A value is missing at {}. Fill it in, or remove the row.", locate(row, column));
+        else if (isMissingNumber(text))
+            values[row] = std::nan("");
         else if (isNumber(text))
             throw InputError("At {}, \"{:.40}\" has another decimal mark than the rest of the column.",
                              locate(row, column), text);

@@ -7,8 +7,8 @@
 namespace odescope {
 
 /// A table as people save it: any usual separator and decimal mark, with or without a title and a header. Its errors
-/// name the line and the column. Rows and columns count from 0, without the title and the header. It does not change
-/// once it is made, so threads may share it.
+/// name the line and the column. Rows and columns count from 0, without the title and the header. Threads may share
+/// it as a constant.
 class Table {
 public:
     /// Copies the UTF-8 text. Throws InputError if it has no rows, is malformed or is past the limits. A stop throws
@@ -16,6 +16,9 @@ public:
     explicit Table(std::string_view text, const Progress& progress = {}, const ReaderSettings& settings = {});
     /// The same from a file, with its name in any InputError.
     static Table read(const Path& path, const Progress& progress = {}, const ReaderSettings& settings = {});
+
+    /// Takes another `data.categorical`.
+    void setCategorical(const Names& names);
 
     int rows() const { return layout_.endRow - layout_.firstRow; }
     int columns() const { return static_cast<int>(layout_.names.size()); }
@@ -33,8 +36,8 @@ public:
     /// Whether most of the column's cells, or nearly all its different values, are numbers. A few values that mix
     /// digits and words are not, nor is a column of `data.categorical`. It looks at an even sample of the rows.
     bool isNumeric(int column) const;
-    /// One value for each row. Throws InputError at a missing cell, at text, at a magnitude above 1e100, and where the
-    /// decimal mark cannot be told.
+    /// One value for each row, and NaN for a missing cell. Throws InputError at text, at a magnitude above 1e100, and
+    /// where the decimal mark cannot be told.
     std::vector<double> numbers(int column) const;
 
 private:

@@ -15,11 +15,6 @@
 namespace odescope {
 namespace {
 
-void requirePresent(const Table& table, int row, int column) {
-    if (isMissing(table.cell(row, column)))
-        throw InputError("A value is missing at {}. Fill it in, or remove the row.", table.locate(row, column));
-}
-
 void putColumn(Grid<double>& grid, int column, const std::vector<double>& values) {
     for (int row = 0; row < grid.rows(); ++row)
         grid(row, column) = values[row];
@@ -69,11 +64,11 @@ std::optional<Categories> categoriesOf(const Table& table, int column, int most,
         if (count(spellings) > 4 * most)
             return std::nullopt;
     }
-    std::erase_if(spellings, [](const auto& entry) { return isMissing(entry.first); });
+    const bool hasGaps = std::erase_if(spellings, [](const auto& entry) { return isMissing(entry.first); }) > 0;
     const bool numeric = std::ranges::all_of(spellings, [](const auto& entry) { return isNumber(entry.first); });
     const CaseRule rule = numeric ? CaseRule() : caseRuleFor(spellings, table.names()[column]);
 
-    Categories categories{.names = {}, .wholeNumbers = numeric, .caseNote = rule.note};
+    Categories categories{.names = {}, .wholeNumbers = numeric, .hasGaps = hasGaps, .caseNote = rule.note};
     std::map<std::pair<double, std::string>, std::pair<int, std::string>> commonest;
     for (const auto& [text, times] : spellings) {
         const double value = numeric ? *anyNumber(text) + 0.0 : 0;
@@ -115,8 +110,11 @@ bool countsRows(const Table& table, int column) {
 
 std::vector<int> indicesAmong(const Table& table, int column, const Names& known) {
     const auto lookUp = [&](int row) {
-        requirePresent(table, row, column);
         const std::string_view text = table.cell(row, column);
+        if (isMissing(text)) {
+            const auto category = std::ranges::find(known, missingWord);
+            return category == known.end() ? -1 : static_cast<int>(category - known.begin());
+        }
         auto found = std::ranges::find(known, text);
         if (found == known.end())
             found = isNumber(text) ? std::ranges::find(known, anyNumber(text), anyNumber)
@@ -153,6 +151,13 @@ int requireColumn(const Table& table, std::string_view name) {
         missing.then(name.find(',') == name.npos ? Message() : Message("Several are written as [\"a\", \"b\"].")));
 }
 
+InputSource sourceOf(const Table& table, const std::string& input) {
+    for (size_t split = 0; !table.find(input) && (split = input.find('=', split + 1)) != std::string::npos;)
+        if (const std::optional<int> words = table.find(input.substr(0, split)))
+            return {*words, input.substr(0, split + 1)};
+    return {requireColumn(table, input), {}};
+}
+
 std::vector<int> columnsNamed(const Table& table, const Names& names) {
     std::vector<int> columns;
     for (const std::string& name : names)
@@ -175,23 +180,21 @@ Grid<double> gatherColumns(const Table& table, const Names& names, const Progres
     Grid<double> grid(table.rows(), count(names));
     for (int i = 0; i < count(names);) {
         progress.reach(i, count(names));
-        std::optional<int> words;
-        size_t split = 0;
-        while (!words && !table.find(names[i]) && (split = names[i].find('=', split + 1)) != std::string::npos)
-            words = table.find(names[i].substr(0, split));
-        if (!words) {
-            putColumn(grid, i, table.numbers(requireColumn(table, names[i])));
-            ++i;
+        const InputSource source = sourceOf(table, names[i]);
+        if (source.prefix.empty()) {
+            putColumn(grid, i++, table.numbers(source.column));
             continue;
         }
         const int first = i;
         Names values;
-        for (const std::string prefix = names[i].substr(0, split + 1); i < count(names) && names[i].starts_with(prefix);
-             ++i)
-            values.push_back(names[i].substr(prefix.size()));
-        const std::vector<int> indices = indicesAmong(table, *words, values);
+        for (; i < count(names) && names[i].starts_with(source.prefix); ++i)
+            values.push_back(names[i].substr(source.prefix.size()));
+        const std::vector<int> indices = indicesAmong(table, source.column, values);
         for (int row = 0; row < table.rows(); ++row)
-            grid(row, first + indices[row]) = 1;
+            if (indices[row] >= 0)
+                grid(row, first + indices[row]) = 1;
+            else
+                std::fill_n(&grid(row, first), values.size(), std::nan(""));
     }
     return grid;
 }

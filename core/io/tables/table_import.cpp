@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/config/limits.h"
 #include "core/io/tables/table_columns.h"
+#include "core/io/tables/table_gaps.h"
 
 #include <QString>
 
@@ -19,6 +20,13 @@ constexpr int mostNumberedClasses = 20;
 bool isNumbered(std::string_view name, char letter) {
     return name.size() > 1 && std::tolower(static_cast<unsigned char>(name[0])) == letter &&
            name.find_first_not_of("0123456789", 1) == name.npos;
+}
+
+int gapsIn(const Table& table, int column) {
+    int gaps = 0;
+    for (int row = 0; row < table.rows(); ++row)
+        gaps += isMissing(table.cell(row, column)) ? 1 : 0;
+    return gaps;
 }
 
 /// A percentage or a price, as a spreadsheet shows it.
@@ -152,7 +160,7 @@ std::optional<Names> TableImporter::classesOf(const std::vector<int>& targets, T
     return values->names;
 }
 
-void TableImporter::addInput(int column, bool asked, Import& import) {
+void TableImporter::addInput(int column, bool asked, MissingRule missing, Import& import) {
     const std::string& name = table_.names()[column];
     Names& inputs = import.dataset.names.inputs;
     if (table_.isNumeric(column)) {
@@ -160,13 +168,23 @@ void TableImporter::addInput(int column, bool asked, Import& import) {
         return;
     }
     const auto& values = categories(column, asked ? limits::classes : std::min(mostIndicators, table_.rows() / 2));
-    if (values && values->names.size() > 1) {
-        for (const std::string& value : values->names)
-            inputs.push_back(indicatorName(name, value));
+    Names words = values ? values->names : Names();
+    const bool namesGaps = values && values->hasGaps && missing == MissingRule::Fill;
+    if (namesGaps)
+        words.emplace_back(missingWord);
+    if (words.size() > 1) {
+        for (const std::string& word : words)
+            inputs.push_back(indicatorName(name, word));
         import.notes.push_back(
             Message("Column \"{}\" holds categories: each of its {} values becomes an input of 0 or 1.", name,
-                    values->names.size())
+                    words.size())
+                .then(namesGaps
+                          ? Message::counted(gapsIn(table_, column), "One of them stands for its %n missing cell.",
+                                             "One of them stands for its %n missing cells.")
+                          : Message())
                 .then(values->caseNote));
+    } else if (values && values->names.empty()) {
+        import.notes.push_back(Message("Column \"{}\" is left out: all its cells are missing.", name));
     } else if (asked) {
         inputs.push_back(name); // reading it names the first cell that is no number
     } else {
@@ -214,7 +232,7 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
     if (asked.empty())
         dropCounters(free, import.notes);
     for (const int column : asked.empty() ? free : asked)
-        addInput(column, !asked.empty() || std::ranges::count(categorical, column) > 0, import);
+        addInput(column, !asked.empty() || std::ranges::count(categorical, column) > 0, settings.missing, import);
     if (dataset.names.inputs.empty())
         throw InputError("The table has no column of numbers to use as an input. Its first row is \"{:.60}\".",
                          table_.cell(0, 0));
@@ -249,6 +267,7 @@ Import TableImporter::read(const Experiment& experiment, const Progress& progres
         dataset.labels = indicesAmong(table_, targets_[0], dataset.names.classes);
     else if (dataset.hasTargets())
         dataset.targets = gatherColumns(table_, targets_, progress.part(0.8, 1));
+    settleGaps(import, table_, dataset.names, experiment, Purpose::Training);
     return import;
 }
 

@@ -31,7 +31,7 @@ private:
     int targetByPlace(const std::vector<int>& candidates, const std::vector<int>& words, Messages& notes);
     void dropCounters(std::vector<int>& inputs, Messages& notes);
     std::optional<Names> classesOf(const std::vector<int>& targets, TargetUse use);
-    void addInput(int column, bool asked, Import& import);
+    void addInput(int column, bool asked, MissingRule missing, Import& import);
 
     const Table& table_;
     std::map<std::pair<int, int>, std::optional<Categories>> categories_;

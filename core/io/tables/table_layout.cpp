@@ -195,25 +195,37 @@ private:
     /// pandas names bare columns 0, 1, 2…, and years and wavelengths name columns too. But such a line could be a row.
     bool namesByNumbers(int row) const {
         std::vector<double> numbers = numbersIn(row);
-        if (numbers.size() > 3 && numbers.back() == 0) // A second frame counts anew.
+        // Where pandas has joined a frame of inputs and one of labels, the labels' column is named 0 again.
+        if (numbers.size() > 3 && numbers.back() == 0)
             numbers.pop_back();
         const int size = count(numbers);
         if (size < 2 || !rises(numbers))
             return false;
         const double step = numbers[1] - numbers[0];
-        const bool even = std::ranges::adjacent_find(numbers, [&](double a, double b) {
-                              return std::abs(b - a - step) > 1e-6 * step;
-                          }) == numbers.end();
-        bool counts = even && numbers[0] == 0 && step == 1;
-        bool fractionsFollow = false;
-        for (int column = 0; column < cells_.width(row); ++column) {
-            counts &= !hasFraction(cells_.cell(row, column));
-            fractionsFollow |= row + 1 < cells_.size() && hasFraction(cells_.cell(row + 1, column));
-        }
-        if (counts &&
-            (cells_.cell(row, 0).empty() || (size >= 3 && fractionsFollow) || (size >= 6 && !recurs(row, size - 1))))
+        const auto uneven = [&](double a, double b) { return std::abs(b - a - step) > 1e-6 * step; };
+        const bool even = std::ranges::adjacent_find(numbers, uneven) == numbers.end();
+        if (even && numbers[0] == 0 && step == 1 && !hasFractions(row))
+            return countsColumns(row, size) || strangersIn(row) > 0;
+        const bool looksLikeScale = (even && size >= 3) || (size >= 8 && !rises(numbersIn(row + 1)));
+        return looksLikeScale && strangersIn(row) > 0;
+    }
+
+    bool hasFractions(int row) const {
+        for (int column = 0; row < cells_.size() && column < cells_.width(row); ++column)
+            if (hasFraction(cells_.cell(row, column)))
+                return true;
+        return false;
+    }
+
+    /// Whether a line of 0, 1… is unlike the rows below it, although its values are within their range.
+    bool countsColumns(int row, int size) const {
+        if (cells_.cell(row, 0).empty() || (size >= 6 && !recurs(row, size - 1)))
             return true;
-        return (counts || (even && size >= 3) || (size >= 8 && !rises(numbersIn(row + 1)))) && strangersIn(row) > 0;
+        // Two such cells may well begin the table of a function, whose first column then rises from 0.
+        std::vector<double> first;
+        for (int below = row; below < sampled_; ++below)
+            first.push_back(anyNumber(cells_.cell(below, 0)).value_or(0));
+        return hasFractions(row + 1) && (size >= 3 || (!rises(first) && !recurs(row, 0)));
     }
 
     bool looksLikeHeader(int row) const {
@@ -296,6 +308,9 @@ char chooseSeparator(std::string_view text) {
     char best = '\t';
     double bestScore = 0;
     for (const char separator : {'\t', ';', '|', ',', ' '}) {
+        // Rows without a space are parted by their tabs, which keep an empty cell.
+        if (separator == ' ' && 2 * std::ranges::count(sample, ' ') < std::ranges::count(sample, '\n'))
+            continue;
         const CsvRows rows(sample, separator, false);
         const int width = usualWidth(rows);
         const int sampled = std::min(rows.size(), sampleRows);

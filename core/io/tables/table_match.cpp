@@ -51,43 +51,46 @@ ColumnNames namesByPosition(const Table& table, const ColumnNames& names) {
     ColumnNames placed;
     for (int i = 0, source = 0; i < count(names.inputs); ++i) {
         source += columnOf(names.inputs, i) == sources[source] ? 0 : 1;
-        placed.inputs.push_back(placeName(columns[source]) + names.inputs[i].substr(sources[source].size()));
+        placed.inputs.push_back(table.names()[columns[source]] + names.inputs[i].substr(sources[source].size()));
     }
     for (int i = count(sources); i < table.columns(); ++i)
-        placed.targets.push_back(placeName(columns[i]));
+        placed.targets.push_back(table.names()[columns[i]]);
     return placed;
 }
 
 } // namespace
 
-Import matchTable(const Table& table, const Model& model, Answers answers, const Progress& progress) {
+Import matchTable(const Table& table, const Model& model, Purpose purpose, const Progress& progress) {
     Import import{{model.encoding.names, {}, {}, {}}, table.notes()};
     Dataset& dataset = import.dataset;
     const ColumnNames& names = dataset.names;
     const bool partOfQuestion = taskOf(model.experiment).target == TargetUse::OptionalClasses;
     const bool wanted =
-        !names.targets.empty() && (partOfQuestion ? names.classes.size() > 1 : answers == Answers::Needed);
+        !names.targets.empty() && (partOfQuestion ? names.classes.size() > 1 : purpose != Purpose::Prediction);
 
     const bool wasHeadless =
         names.inputs.front().starts_with("column") && table.columns() > count(columnsOf(names.inputs));
-    const bool byName = table.hasHeader() || wasHeadless;
+    const bool numbered = table.hasHeader() && table.names() == defaultNames(0, 0, table.columns()).classes &&
+                          !table.find(columnOf(names.inputs, 0));
+    const bool byName = (table.hasHeader() || wasHeadless) && !numbered;
     const ColumnNames found = byName ? names : namesByPosition(table, names);
     if (!byName && !found.targets.empty())
         import.notes.push_back(
-            Message("There is no header, so {} is taken for \"{}\", and the inputs are matched by position.",
+            Message("The columns have no names, so {} is taken for \"{}\", and the inputs are matched by position.",
                     found.targets[0], names.targets[0]));
     dataset.inputs = gatherColumns(table, found.inputs, progress.part(0, 0.8));
-    if (!wanted) {
+    if (!wanted)
         dataset.names.targets = dataset.names.classes = {};
-        return import;
-    }
-    const std::vector<int> targets = columnsNamed(table, found.targets);
-    if (targets.empty())
+    else if (found.targets.empty())
         throw InputError("The table has no column for \"{:.60}\".", names.targets[0]);
-    if (dataset.hasClasses())
-        dataset.labels = indicesAmong(table, targets[0], names.classes);
+    else if (dataset.hasClasses())
+        dataset.labels = indicesAmong(table, requireColumn(table, found.targets[0]), names.classes);
     else
-        dataset.targets = gatherColumns(table, targets, progress.part(0.8, 1));
+        dataset.targets = gatherColumns(table, columnsNamed(table, found.targets), progress.part(0.8, 1));
+    // A split by place holds only while all rows stay.
+    const bool keepsPlaces = purpose == Purpose::Training && model.encoding.holdout.byPlace;
+    settleGaps(import, table, found, model.experiment, keepsPlaces ? Purpose::Scoring : purpose,
+               &model.encoding.inputs);
     return import;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/figures/views/input.h"
 
+#include "core/data/tame_range.h"
 #include "core/tasks/logits.h"
 #include "ui/figures/views/task_views.h"
 
@@ -46,7 +47,7 @@ void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>
         sketch.add(std::move(errors));
     if (!sketch.analysis.task().predictsNumbers())
         sketch.addColourLegend();
-    if (sketch.analysis.model().experiment.data.testFraction > 0)
+    if (sketch.analysis.holdsRowsOut())
         sketch.addLegend({Sketch::tr("held out"), sketch.theme.muted(), LegendEntry::Kind::Dot, Marker::Ring});
     if (sketch.analysis.task().predictsClass() && fewErrors)
         sketch.addLegend({Sketch::tr("error"), sketch.theme.ink(), LegendEntry::Kind::Dot, Marker::Cross});
@@ -62,12 +63,31 @@ Grid<float> densities(const Sketch& sketch, const Lattice& lattice) {
     return values;
 }
 
+Bounds boundsOfData(const Sketch& sketch, const Dots& dots) {
+    Grid<double> places;
+    for (const Dots::Dot& dot : dots.dots)
+        places.append(dot.at);
+    // Less than the reach at which a value is clamped, so that clamped values are left out too.
+    constexpr double reach = 1.5;
+    const bool ofFile = !sketch.analysis.model().experiment.data.file.empty() && !places.empty();
+    const std::vector<TameRange> ranges = ofFile ? tameRanges(places, {}, reach) : std::vector<TameRange>(2);
+    Bounds bounds;
+    int outside = 0;
+    for (const Dots::Dot& dot : dots.dots)
+        if (ranges[0].isWild(dot.at[0]) || ranges[1].isWild(dot.at[1]))
+            ++outside;
+        else
+            bounds.add(dot.at);
+    if (outside > 0)
+        sketch.figure.footnote =
+            text(Message::counted(outside, "%n row lies far outside.", "%n rows lie far outside."));
+    return bounds;
+}
+
 Dots frameInputs(const Sketch& sketch, const Plane& plane) {
     const Samples& shown = sketch.analysis.shown();
     Dots dots = sketch.dotsOf(shown, [&](int row) { return plane.of(shown.inputs.row(row)); });
-    Bounds bounds;
-    for (const Dots::Dot& dot : dots.dots)
-        bounds.add(dot.at);
+    Bounds bounds = boundsOfData(sketch, dots);
     if (isOnSheet(sketch))
         bounds.add({{{-2.3, -2.3}, {2.3, 2.3}}});
     sketch.frame(bounds, plane.names[0], plane.names[1], plane.isotropic());

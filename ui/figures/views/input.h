@@ -15,6 +15,8 @@ void trackedOutputs(const Sketch& sketch, const Plane& plane);
 
 /// A drawing keeps its whole sheet in view, or the first stroke would fill the panel.
 bool isOnSheet(const Sketch& sketch);
+/// Around the dots, but not around the few of a file that lie far from the others; the footnote counts those.
+Bounds boundsOfData(const Sketch& sketch, const Dots& dots);
 /// As many points over the panel as the model's cost allows.
 Lattice inputLattice(const Sketch& sketch, const Plane& plane);
 /// Held-out rows become rings, and mistakes get a cross. Rows that are `surelyRight` are not solved.

@@ -30,11 +30,11 @@ void curvesOverBand(const Sketch& sketch, const Plane& plane, const QString& nam
     Dots dots = sketch.dotsOf(shown, [&](int row) {
         return Point{plane.axes[0].of(shown.inputs.row(row)), -top * (0.04 + 0.12 * std::fmod(row * 0.618034, 1))};
     });
-    Bounds bounds;
+    Bounds bounds = boundsOfData(sketch, dots);
     if (isOnSheet(sketch))
         bounds.add({{{-1, 0}, {1, 1}}});
-    for (const Dots::Dot& dot : dots.dots)
-        bounds.add({{dot.at, {dot.at[0], top}}});
+    if (!bounds.empty())
+        bounds.add({bounds.box().low[0], top});
     sketch.frame(bounds, plane.names[0], name);
 
     const Lattice lattice = inputLattice(sketch, plane);
@@ -76,13 +76,11 @@ void valueLine(const Sketch& sketch, const Plane& plane) {
     Dots dots = sketch.dotsOf(shown, [&](int row) {
         return Point{plane.axes[0].of(shown.inputs.row(row)), height(shown.targets.row(row), 0)};
     });
-    Bounds bounds;
+    Bounds bounds = boundsOfData(sketch, dots);
     if (isOnSheet(sketch))
         bounds.add({{{-1, -1}, {1, 1}}});
-    for (Dots::Dot& dot : dots.dots) {
-        bounds.add(dot.at);
+    for (Dots::Dot& dot : dots.dots)
         dot.colour = sketch.theme.classColour(0).rgb();
-    }
     sketch.frame(bounds, plane.names[0], text(sketch.encoding().names.targets[0]));
 
     const Lattice lattice = inputLattice(sketch, plane);

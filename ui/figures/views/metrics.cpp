@@ -36,6 +36,10 @@ Polyline curveOf(const Metrics& metrics, const Series& series, MetricsAxis axis)
     return line;
 }
 
+bool isTested(const Subject& subject) {
+    return subject.snapshot->model.encoding.holdout.share > 0 || subject.dataset->testRows > 0;
+}
+
 /// Up to where training will next pause. Images take minutes to get there, so their axis doubles on the way.
 double stepsShown(const Subject& subject) {
     const Experiment& experiment = subject.snapshot->model.experiment;
@@ -64,7 +68,7 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
     double reach = 0;
     for (const Subject& subject : stage.subjects) {
         const QColor colour = stage.theme.runColour(subject.colour);
-        const bool tested = subject.snapshot->model.experiment.data.testFraction > 0;
+        const bool tested = isTested(subject);
         for (const Series& series : allSeries) {
             Polyline line = curveOf(subject.metrics, series, axis);
             for (Point& point : line)
@@ -142,7 +146,7 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
     for (size_t i = 0; several && i < stage.subjects.size(); ++i)
         figure.legend.push_back(
             {stage.subjects[i].name, stage.theme.runColour(stage.subjects[i].colour), LegendEntry::Kind::Line});
-    if (any([](const Experiment& e) { return e.data.testFraction > 0; })) {
+    if (std::ranges::any_of(stage.subjects, isTested)) {
         figure.legend.push_back({test, colour, LegendEntry::Kind::Line});
         figure.legend.push_back({batch, faded(colour, 0.4), LegendEntry::Kind::Line});
     }
@@ -159,6 +163,8 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
     if (!several && first.step() > 0 && first.step() % std::max(first.model.experiment.training.steps, 1) == 0 &&
         !verdict.empty())
         figure.caption = text(verdict);
+    if (!first.splitCaveat.empty())
+        figure.caption = text(first.splitCaveat);
     return figure;
 }
 

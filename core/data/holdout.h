@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/data/dataset.h"
+
+#include <array>
+
+namespace odescope {
+
+/// Which rows a model has never trained on, told without keeping anything of a row.
+///
+/// Each row draws a *lot* between 0 and 1 from its own values and `seed`, and is held out if that is below the bound of
+/// its class. So a row stays on its side wherever it stands, and whichever rows come and go.
+struct Holdout {
+    /// The split of a model that states no other: splitByPlace(), which holds only for the very same rows.
+    struct ByPlace {
+        double share = 0;
+        /// How many rows it is known to be for, and a digest of them all. Both are 0 until the model has met its data.
+        int rows = 0;
+        std::uint64_t digest = 0;
+        bool operator==(const ByPlace&) const = default;
+    };
+
+    /// Tells the model's rows when they come back rounded, and so would draw other lots: they are as many, and have
+    /// the same means, but no digest is the same.
+    struct Witness {
+        int rows = 0;
+        std::vector<double> means;
+        std::array<std::uint16_t, 8> digests{}; ///< each of some of the rows, in any order
+        bool operator==(const Witness&) const = default;
+    };
+
+    std::int64_t seed = 0;
+    double share = 0;
+    /// For each class, the bound that holds out `share` of its first rows. Further classes have `share` itself.
+    std::vector<double> bounds;
+    std::optional<ByPlace> byPlace;
+    Witness witness = {};
+
+    /// One whose bounds hold out `share` of each class of these rows, but never all of a class. `labels` may be empty.
+    static Holdout fit(std::span<const std::uint64_t> keys, std::span<const int> labels, double share,
+                       std::int64_t seed);
+    /// That of a model file which states none.
+    static Holdout ofPlaces(const Experiment& experiment);
+
+    bool holdsOut(std::uint64_t key, int label) const;
+    /// Holds out at most this share, and no row that was not held out before.
+    Holdout narrowedTo(double wanted) const;
+    bool operator==(const Holdout&) const = default;
+};
+
+/// Which answers of a row count for its key, beside its inputs.
+struct KeyedAnswers {
+    bool labels = false;
+    bool targets = false;
+};
+
+/// A number for each row that follows from its values to nine digits. Copies of one row get different ones.
+std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, const Progress& progress = {});
+
+/// One key made of two.
+std::uint64_t mixedKey(std::uint64_t key, std::uint64_t more);
+
+} // namespace odescope

@@ -1,0 +1,106 @@
+#include "core/io/stores/encoding_json.h"
+
+#include "core/config/limits.h"
+#include "core/tasks/task.h"
+
+namespace odescope {
+namespace {
+
+using Numbers = std::vector<double>;
+
+ColumnNames namesWithoutData(const Experiment& experiment) {
+    const int outputs = experiment.model.outputs;
+    const bool classes =
+        taskOf(experiment).predictsClass() || (taskOf(experiment).target == TargetUse::OptionalClasses && outputs > 1);
+    return defaultNames(experiment.model.inputs, taskOf(experiment).predictsNumbers() ? outputs : 0,
+                        classes ? outputs : 0);
+}
+
+Json toJson(const Scaling& scaling) {
+    Json json{{"mean", scaling.mean}, {"scale", scaling.scale}};
+    if (!scaling.fill.empty())
+        json["fill"] = scaling.fill;
+    if (!scaling.low.empty())
+        json.update({{"low", scaling.low}, {"high", scaling.high}});
+    return json;
+}
+
+Scaling scalingFrom(const Json& json) {
+    return {json.at("mean"), json.at("scale"), json.value("fill", Numbers()), json.value("low", Numbers()),
+            json.value("high", Numbers())};
+}
+
+bool fits(const Scaling& scaling, size_t size) {
+    const auto fitsOrLacks = [size](const Numbers* values) { return values->empty() || values->size() == size; };
+    return scaling.mean.size() == scaling.scale.size() &&
+           std::ranges::all_of(std::array{&scaling.mean, &scaling.fill, &scaling.low}, fitsOrLacks) &&
+           std::ranges::all_of(scaling.scale, [](double scale) { return scale > 0; }) &&
+           std::ranges::equal(scaling.low, scaling.high, std::less_equal());
+}
+
+Json toJson(const Holdout& holdout) {
+    Json json{{"seed", holdout.seed}, {"share", holdout.share}, {"bounds", holdout.bounds}};
+    if (const Holdout::Witness& witness = holdout.witness; witness.rows > 0)
+        json["witness"] = {{"rows", witness.rows}, {"means", witness.means}, {"digests", witness.digests}};
+    if (const std::optional<Holdout::ByPlace>& places = holdout.byPlace)
+        json["by_place"] = {{"share", places->share}, {"rows", places->rows}, {"digest", places->digest}};
+    return json;
+}
+
+Holdout holdoutFrom(const Json& json) {
+    const auto shareIn = [](const Json& owner) {
+        const double share = owner.at("share");
+        if (share < 0 || share > 1)
+            throw InputError("The stored split holds out a share of {}.", share);
+        return share;
+    };
+    Holdout holdout{wholeNumber(json.at("seed"), 0, 1LL << 53), shareIn(json), json.at("bounds")};
+    if (json.contains("witness")) {
+        const Json& witness = json["witness"];
+        holdout.witness = {static_cast<int>(wholeNumber(witness.at("rows"), 0, limits::rows)), witness.at("means")};
+        for (size_t i = 0; i < holdout.witness.digests.size(); ++i)
+            holdout.witness.digests[i] = wholeNumber(witness.at("digests").at(i), 0, 0xffff);
+    }
+    if (json.contains("by_place")) {
+        const Json& places = json["by_place"];
+        holdout.byPlace = {shareIn(places), static_cast<int>(wholeNumber(places.at("rows"), 0, limits::rows)),
+                           places.at("digest").get_ref<const Json::number_unsigned_t&>()};
+    }
+    return holdout;
+}
+
+} // namespace
+
+Json toJson(const Encoding& encoding) {
+    return {{"names", encoding.names},
+            {"inputs", toJson(encoding.inputs)},
+            {"targets", toJson(encoding.targets)},
+            {"holdout", toJson(encoding.holdout)}};
+}
+
+Encoding encodingFrom(const Json& json, const Experiment& experiment) {
+    Encoding encoding{json.at("names"), scalingFrom(json.at("inputs")), scalingFrom(json.at("targets")),
+                      json.contains("holdout") ? holdoutFrom(json["holdout"]) : Holdout::ofPlaces(experiment)};
+    requireFit(encoding, experiment);
+    if (Scaling& inputs = encoding.inputs; inputs.fill.empty() && !experiment.model.takesImages())
+        inputs.fill = inputs.mean;
+    return encoding;
+}
+
+Encoding plainEncoding(const Experiment& experiment) {
+    return {namesWithoutData(experiment), {}, {}, Holdout::ofPlaces(experiment)};
+}
+
+void requireFit(const Encoding& encoding, const Experiment& experiment) {
+    const ColumnNames& names = encoding.names;
+    const ColumnNames needed = namesWithoutData(experiment);
+    const bool answersFit =
+        needed.targets.empty()
+            ? names.classes.size() <= names.targets.size() && names.classes.size() <= 1
+            : names.targets.size() == needed.targets.size() && names.classes.size() == needed.classes.size();
+    if (names.inputs.size() != needed.inputs.size() || !answersFit || !fits(encoding.inputs, names.inputs.size()) ||
+        !fits(encoding.targets, taskOf(experiment).predictsNumbers() ? names.targets.size() : 0))
+        throw InputError("The stored column names or scales do not fit the model's inputs and outputs.");
+}
+
+} // namespace odescope

@@ -1,0 +1,135 @@
+#include "core/model/split.h"
+
+#include "core/tasks/task.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace odescope {
+namespace {
+
+using Keys = std::vector<std::uint64_t>;
+
+/// Only what the model reads of a table counts, since its file may be read without the rest.
+KeyedAnswers answersOf(const Model& model) {
+    return {model.encoding.names.classes.size() > 1, taskOf(model.experiment).predictsNumbers()};
+}
+
+std::uint64_t digestOf(const Keys& keys, int rows) {
+    return std::accumulate(keys.begin(), keys.begin() + rows, std::uint64_t{0}, mixedKey);
+}
+
+/// The stored means are a witness of the rows that they were taken from.
+bool gaveTheScaling(const Model& model, const Dataset& dataset, std::span<const int> rows) {
+    const Scaling& stored = model.encoding.inputs;
+    const Scaling again = dataset.images ? Scaling::fit(*dataset.images, rows) : Scaling::fit(dataset.inputs, rows);
+    for (size_t c = 0; c < stored.mean.size(); ++c)
+        if (again.mean.empty() || !(std::abs(again.mean[c] - stored.mean[c]) <= 1e-9 * stored.scale[c]))
+            return false;
+    return true;
+}
+
+/// The rows that a holdout by place may hold out. It gives up its share if these are not the rows that it is for.
+std::vector<int> heldByPlace(const Model& model, const Dataset& dataset, const Keys& keys, Holdout& holdout,
+                             const Progress& progress) {
+    Holdout::ByPlace& places = *holdout.byPlace;
+    const Split split = splitByPlace(dataset, places.share, holdout.seed, progress);
+    if (places.rows > 0 ? places.rows <= count(keys) && digestOf(keys, places.rows) == places.digest
+                        : gaveTheScaling(model, dataset, split.train)) {
+        places = {places.share, count(keys), digestOf(keys, count(keys))};
+        return split.test;
+    }
+    holdout = holdout.narrowedTo(0);
+    return {};
+}
+
+std::vector<int> allRowsOf(const Dataset& dataset) {
+    std::vector<int> rows(dataset.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+Holdout::Witness witnessOf(const Dataset& dataset, const Keys& keys) {
+    Holdout::Witness witness{dataset.size(), Scaling::fit(dataset.inputs, allRowsOf(dataset)).mean};
+    for (const std::uint64_t key : keys)
+        witness.digests[key % witness.digests.size()] ^= key >> 48U;
+    return witness;
+}
+
+bool isRoundedCopy(const Holdout::Witness& stored, const Dataset& dataset, const Keys& keys) {
+    if (stored.rows != dataset.size() || stored.means.empty())
+        return false;
+    const Holdout::Witness now = witnessOf(dataset, keys);
+    if (!std::ranges::equal(now.digests, stored.digests, std::not_equal_to()))
+        return false;
+    // Other rows from the same source would move a mean by about one standard error.
+    const std::vector<double> deviations = Scaling::fit(dataset.inputs, allRowsOf(dataset)).scale;
+    for (size_t c = 0; c < std::min(stored.means.size(), now.means.size()); ++c)
+        if (std::abs(now.means[c] - stored.means[c]) > 0.2 * deviations[c] / std::sqrt(stored.rows))
+            return false;
+    return true;
+}
+
+Message caveatFor(const Holdout& holdout, double wanted) {
+    if (holdout.share >= wanted)
+        return {};
+    if (holdout.share > 0)
+        return Message("Only {:.3g} % of the rows are held out, since the model may have trained on the others.",
+                       100 * holdout.share);
+    if (holdout.byPlace && holdout.byPlace->share > 0)
+        return Message("No rows are held out: this model knows its split only by the rows' places, and they have "
+                       "changed. For a held-out figure, use its unchanged data or train a new model.");
+    return Message(
+        "No rows are held out, since the model may have trained on all. For a held-out figure, train a new model.");
+}
+
+} // namespace
+
+ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& progress) {
+    const double wanted = model.experiment.data.testFraction;
+    ModelSplit split{{}, model.encoding.holdout.narrowedTo(wanted)};
+    if (dataset.testRows > 0 || dataset.size() == 0)
+        return {splitByPlace(dataset, 0, 0, progress), model.encoding.holdout};
+
+    Holdout& holdout = split.holdout;
+    const KeyedAnswers answers = answersOf(model);
+    const Keys keys = holdout.share > 0 ? rowKeys(dataset, answers, progress) : Keys();
+    if (holdout.share > 0 && !model.experiment.data.file.empty() && isRoundedCopy(holdout.witness, dataset, keys))
+        return {{allRowsOf(dataset), {}},
+                holdout.narrowedTo(0),
+                Message("No rows are held out: these seem to be the model's own rows with other digits, so it cannot "
+                        "tell which it has trained on.")};
+    const std::vector<int> placed = holdout.share > 0 && holdout.byPlace
+                                        ? heldByPlace(model, dataset, keys, holdout, progress)
+                                        : std::vector<int>();
+    for (int row = 0; row < dataset.size(); ++row) {
+        const bool held =
+            holdout.share > 0 && (!holdout.byPlace || std::ranges::binary_search(placed, row)) &&
+            holdout.holdsOut(keys[row], answers.labels && !dataset.labels.empty() ? dataset.labels[row] : 0);
+        (held ? split.test : split.train).push_back(row);
+    }
+    split.caveat = caveatFor(holdout, wanted);
+    return split;
+}
+
+Holdout freshHoldout(const Model& model, const Dataset& dataset) {
+    const double share = model.experiment.data.testFraction;
+    const KeyedAnswers answers = answersOf(model);
+    if (share == 0 || dataset.testRows > 0)
+        return {model.experiment.seed, share};
+    const Keys keys = rowKeys(dataset, answers);
+    Holdout holdout = Holdout::fit(keys, answers.labels ? std::span(dataset.labels) : std::span<const int>(), share,
+                                   model.experiment.seed);
+    if (!model.experiment.data.file.empty())
+        holdout.witness = witnessOf(dataset, keys);
+    return holdout;
+}
+
+Holdout pinnedHoldout(const Model& model, const Dataset& dataset) {
+    Holdout holdout = model.encoding.holdout;
+    if (std::optional<Holdout::ByPlace>& places = holdout.byPlace; places && places->rows == 0 && dataset.testRows == 0)
+        places = {places->share, dataset.size(), digestOf(rowKeys(dataset, answersOf(model)), dataset.size())};
+    return holdout;
+}
+
+} // namespace odescope

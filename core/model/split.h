@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/model.h"
+
+namespace odescope {
+
+/// A dataset's rows on the two sides of a model's holdout. Both lists ascend.
+struct ModelSplit : Split {
+    /// What the model must remember once it has trained on these rows.
+    Holdout holdout;
+    /// Why fewer rows are held out than `data.test_fraction` asks for; empty if they are not.
+    Message caveat;
+};
+
+/// The data's own split, or else the model's. No row that the model has trained on is ever among the test rows. Where
+/// that cannot be told, there are none. Throws Cancelled if `progress` asks it to stop.
+ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& progress = {});
+
+/// The holdout for a model that has not trained yet, from its seed and `data.test_fraction`.
+Holdout freshHoldout(const Model& model, const Dataset& dataset);
+
+/// The model's holdout, but if that is by place, taken on trust to be for these rows.
+Holdout pinnedHoldout(const Model& model, const Dataset& dataset);
+
+} // namespace odescope

@@ -1,0 +1,77 @@
+#include "core/train/recipes.h"
+
+#include "core/model/architecture.h"
+#include "core/schema/setting.h"
+#include "core/train/decay_trials.h"
+
+#include <cmath>
+
+namespace odescope {
+namespace {
+
+/// Proposes values, which count only for the settings that the source does not name.
+class Proposal {
+public:
+    Proposal(const Source& source, const Dataset& dataset)
+        : experiment(fittedTo(dataset, source.experiment)), source_(source) {}
+
+    bool isOpen(std::string_view key) const { return !source_.named.contains(key); }
+    bool strategyIsOpen() const {
+        return std::ranges::all_of(strategyKeys, [&](std::string_view key) { return isOpen(key); });
+    }
+
+    void offer(std::string_view key, const SettingValue& value) {
+        if (isOpen(key))
+            settingFor(key).set(experiment, value);
+    }
+
+    Experiment experiment;
+
+private:
+    const Source& source_;
+};
+
+void proposeForTable(Proposal& proposal, const Dataset& table, const Progress& progress) {
+    if (proposal.strategyIsOpen()) {
+        proposal.offer("model.augmentation.kind", "zero");
+        proposal.offer("model.augmentation.dims", std::int64_t{8});
+    }
+    proposal.offer("model.field.hidden", Widths{64, 64});
+    proposal.offer("solver.rtol", 1e-3);
+    proposal.offer("solver.atol", 1e-3);
+
+    // A few seconds' worth: fewer steps for a wide table, and more for a long one.
+    constexpr double usualParameters = 8000;
+    const double forWidth = std::clamp(usualParameters / Architecture(proposal.experiment).parameterCount, 0.25, 1.0);
+    const double forLength = std::clamp(std::sqrt(table.size() / 5000.0), 1.0, 4.0);
+    proposal.offer("training.steps", std::int64_t{100} * std::lround(24 * forWidth * forLength));
+    if (table.size() > 20'000)
+        proposal.offer("training.batch", std::int64_t{256});
+
+    if (proposal.isOpen("training.weight_decay"))
+        proposal.experiment.training.weightDecay =
+            decayByTrials(createModel(proposal.experiment, table), table, progress);
+}
+
+} // namespace
+
+Experiment withUsualSettings(const Source& source, const Dataset& dataset, const Progress& progress) {
+    Proposal proposal(source, dataset);
+    if (source.isBareTable && taskOf(proposal.experiment).predictsAnswers())
+        proposeForTable(proposal, dataset, progress);
+    return proposal.experiment;
+}
+
+Experiment usualFor(Generator generator) {
+    Experiment usual;
+    if (generator == Generator::Checkerboard) {
+        usual.model.field.hidden = {48, 48};
+        usual.solver.rtol = usual.solver.atol = 1e-3;
+        usual.training.steps = 2000;
+        usual.training.batch = 256;
+        usual.data.samples = 3000;
+    }
+    return usual;
+}
+
+} // namespace odescope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/train/start.h"
+
+namespace odescope {
+
+/// The source's experiment, with the settings that suit its task and data in place of those that nobody has named. It
+/// may train briefly to find them. Throws InputError if the settings do not fit the data, or Cancelled.
+Experiment withUsualSettings(const Source& source, const Dataset& dataset, const Progress& progress = {});
+
+/// The size and the training with which zero augmentation fits a built-in dataset.
+Experiment usualFor(Generator generator);
+
+/// The settings that choose a strategy. Whoever names one of them gets no other strategy on top.
+inline constexpr std::array<std::string_view, 5> strategyKeys{"model.augmentation.kind", "model.order.degree",
+                                                              "model.depth_variance.kind", "model.data_control",
+                                                              "model.depth.kind"};
+
+} // namespace odescope
