@@ -45,12 +45,12 @@ Score trial(Model model, double decay, const std::shared_ptr<const TrainingData>
     return trainer.evaluate(data->split.test, stop).score;
 }
 
-/// The lowest loss, but among classifiers only of those whose accuracy is within a standard error of the best.
+/// The lowest loss, but among classifiers only of those whose accuracy is within two standard errors of the best.
 int bestOf(const std::vector<Score>& scores, int scoredRows) {
     double accuracy = 0;
     for (const Score& score : scores)
         accuracy = std::fmax(accuracy, score.accuracy);
-    const double enough = accuracy - std::sqrt(accuracy * (1 - accuracy) / scoredRows);
+    const double enough = accuracy - 2 * std::sqrt(accuracy * (1 - accuracy) / scoredRows);
     const auto badness = [&](const Score& score) {
         return std::isnan(score.loss) || score.accuracy < enough ? std::numeric_limits<double>::infinity() : score.loss;
     };
@@ -85,11 +85,15 @@ double decayByTrials(const Model& model, const Dataset& table, const Progress& p
         progress.reach(++done, count(trials));
     });
 
-    std::vector<Score> means(decays, {0, 0});
+    std::vector<Score> means(decays, {.loss = 0, .accuracy = 0, .balancedAccuracy = 0});
     for (int i = 0; i < count(trials); ++i) {
         means[i % decays].loss += trials[i].loss / count(folds);
         means[i % decays].accuracy += trials[i].accuracy / count(folds);
+        means[i % decays].balancedAccuracy += trials[i].balancedAccuracy / count(folds);
     }
+    // The plain loss would favour the trials that have best ignored the weights.
+    if (!table.labels.empty() && model.experiment.training.classWeights == ClassWeights::Balanced)
+        return allDecays[std::ranges::max_element(means, {}, &Score::balancedAccuracy) - means.begin()];
     return allDecays[bestOf(means, scoredRows)];
 }
 

@@ -6,6 +6,8 @@
 #include "core/run/training_job.h"
 #include "tests/support/fixtures.h"
 
+#include <fmt/format.h>
+
 using namespace odescope;
 
 namespace {
@@ -153,5 +155,3 @@ private slots:
 
 QTEST_APPLESS_MAIN(MessyTablesTest)
 #include "messy_tables_test.moc"
-
-#include <fmt/format.h>

@@ -189,7 +189,8 @@ private slots:
     void faultsAreNamedWithTheirPlace() {
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n\n3,,y\n", {"data.missing=refuse"}),
                        "missing at line 4, column \"b\"");
-        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4\n5,6,y\n"), "missing at line 3, column \"label\"");
+        VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4\n5,6,y\n", {"data.missing=refuse"}),
+                       "missing at line 3, column \"label\"");
         VERIFY_REFUSED(imported("a,b,label\n1,2,x\n3,4kg,y\n5,6,y\n"), "line 3, column \"b\", \"4kg\"");
         VERIFY_REFUSED(imported("a,b,label\n1,inf,x\n3,4,y\n5,6,y\n"), "line 2, column \"b\", \"inf\"");
         VERIFY_REFUSED(imported("a;label\n1,234;x\n5,678;y\n"), "decimal or a number of thousands");
