@@ -41,6 +41,7 @@ find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
 add_subdirectory(core)
 if(ODESCOPE_WINDOW)

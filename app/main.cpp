@@ -35,6 +35,8 @@ public:
         onTable(computing("evaluate", "Print a model's loss on a table or images", [this] {
             return commands::evaluate(solve_, common_);
         }))->add_option("--gradient", solve_.gradient, "A safetensors file for the gradient of the loss");
+        addForecast();
+        addInspect();
         addFigure();
         fromModel(computing("export", "Write a model for other programs",
                             [this] { return commands::exportTo(export_, common_); }),
@@ -82,14 +84,37 @@ private:
         return command;
     }
 
+    void addForecast() {
+        CLI::App* command = computing("forecast", "Carry the series of a table on in time",
+                                      [this] { return commands::forecast(forecast_, common_); });
+        command->add_option("MODEL", forecast_.model, "A model of a dynamics")->required();
+        command->add_option("DATA", forecast_.data, "A CSV table; its later rows may hold only forcings")->required();
+        command->add_option("--until", forecast_.until, "The last time, or date")->required();
+        command
+            ->add_option("--every", forecast_.every,
+                         "The time between rows, for dates in days; the table's usual one by default")
+            ->check(CLI::PositiveNumber);
+    }
+
+    void addInspect() {
+        CLI::App* command = computing("inspect", "Print the fixed points of a model's field",
+                                      [this] { return commands::inspect(inspect_, common_); });
+        command->add_option("MODEL", inspect_.model, "A model or a workspace")->required();
+        command->add_option("--data", inspect_.data,
+                            "A table whose paths mark the region, in place of the model's own data");
+        command->add_option("--depth", inspect_.depth, "The depth s of a field that varies; 0 by default")
+            ->check(CLI::NonNegativeNumber);
+    }
+
     void addFigure() {
         CLI::App* command = fromModel(
             computing("figure", "Draw a view to a file", [this] { return commands::figure(figure_, common_); }),
             figure_, ".png, .svg, .pdf, .gif, .mp4, or .csv for its numbers");
         command
-            ->add_option("--view", figure_.view,
-                         "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check, "
-                         "readout, channels or confusion; several with commas; or all, for the whole arrangement")
+            ->add_option(
+                "--view", figure_.view,
+                "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check, "
+                "readout, channels, confusion or series; several with commas; or all, for the whole arrangement")
             ->required();
         command->add_option("--data", figure_.data, "A table or images to show, in place of the model's own data");
         command->add_option("--depth", figure_.depth, "The depth s; the end by default")->check(CLI::NonNegativeNumber);
@@ -137,6 +162,8 @@ private:
     commands::Common common_;
     commands::TrainOptions train_;
     commands::ModelAndData solve_;
+    commands::ForecastOptions forecast_;
+    commands::InspectOptions inspect_;
     commands::FigureOptions figure_;
     commands::ExportOptions export_;
     commands::StudyOptions study_;

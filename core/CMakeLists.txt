@@ -18,7 +18,7 @@ install(TARGETS odescope_numerics EXPORT odescopeNumerics ARCHIVE COMPONENT libr
 add_core_library(core io export study)
 target_link_libraries(odescope_core
     PUBLIC odescope::numerics
-    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Qt6::Core Qt6::Gui ZLIB::ZLIB ${CSV_LIBRARY} onnx_proto protobuf::libprotobuf)
+    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Qt6::Core Qt6::Gui ZLIB::ZLIB ${CSV_LIBRARY} ${MUPARSER_LIBRARY} onnx_proto protobuf::libprotobuf)
 
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/presets/*.json)
 qt_add_resources(odescope_core presets PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources OUTPUT_TARGETS resource_objects

@@ -24,6 +24,15 @@ struct ModelAndData {
     std::string gradient;
 };
 
+struct ForecastOptions : ModelAndData {
+    std::string until;
+    std::optional<double> every;
+};
+
+struct InspectOptions : ModelAndData {
+    std::optional<double> depth;
+};
+
 struct ExportOptions {
     std::string model;
     std::string out;
@@ -61,5 +70,7 @@ int settings();
 int train(const TrainOptions& options, const Common& common);
 int predict(const ModelAndData& options, const Common& common);
 int evaluate(const ModelAndData& options, const Common& common);
+int forecast(const ForecastOptions& options, const Common& common);
+int inspect(const InspectOptions& options, const Common& common);
 
 } // namespace odescope::commands

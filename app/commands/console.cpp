@@ -58,6 +58,21 @@ void printNotes(const Messages& notes) {
     std::ranges::for_each(notes, printNote);
 }
 
+void writeValues(CsvWriter& csv, const Scaling& scaling, std::span<const float> values) {
+    for (int c = 0; c < count(values); ++c) {
+        if (scaling.mean.empty())
+            csv.number(values[c]);
+        else
+            csv.number(scaling.decode(c, values[c]));
+    }
+}
+
+void requireWholeSeries(const Outcome& outcome) {
+    if (const std::optional<SolveStatus> failure = outcome.failure())
+        throw JobError(Message("A series could not be solved to its end, and its later values are empty.")
+                           .then(describe(*failure)));
+}
+
 Model openModel(const std::string& path, const Names& assignments, int step) {
     if (extensionOf(path) != ".odescope")
         return withAssignments(readModel(path), assignments);

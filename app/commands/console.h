@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/io/tables/csv.h"
 #include "core/model/model.h"
+#include "core/train/request.h"
 
 #include <chrono>
 #include <initializer_list>
@@ -18,6 +20,11 @@ void printFigures(std::initializer_list<std::pair<std::string_view, double>> fig
 /// To standard error.
 void printNote(const Message& note);
 void printNotes(const Messages& notes);
+
+/// Values of the model as cells in the user's units.
+void writeValues(CsvWriter& csv, const Scaling& scaling, std::span<const float> values);
+/// Throws JobError if the solve of some series has failed.
+void requireWholeSeries(const Outcome& outcome);
 
 /// The model in the file, with the settings of `--set`. Of a workspace, it is the selected run's at `step`.
 Model openModel(const std::string& path, const Names& assignments, int step = std::numeric_limits<int>::max());

@@ -28,7 +28,9 @@ int evaluate(const ModelAndData& options, const Common& common) {
                      {.gradient = options.gradient.empty() ? Gradient::None : Gradient::OfLoss, .keep = Keep::Scores});
     for (int row = 0; row < outcome.size(); ++row)
         if (outcome.status[row] != SolveStatus::Done)
-            throw JobError(Message("Row {} could not be solved.", row + 1).then(describe(outcome.status[row])));
+            throw JobError((samples.record ? Message("Series {} could not be solved.", row + 1)
+                                           : Message("Row {} could not be solved.", row + 1))
+                               .then(describe(outcome.status[row])));
     if (!options.gradient.empty())
         writeGradient(options.gradient, model, outcome.gradient);
     const Score score = scoreOf(model, samples, outcome);

@@ -20,13 +20,7 @@ constexpr int printedRows = 1 << 12;
 
 void writeRow(CsvWriter& csv, const Model& model, const Outcome& outcome, int row) {
     const std::span<const float> outputs = outcome.outputs.row(row);
-    const Scaling& scaling = model.encoding.targets;
-    for (int c = 0; c < count(outputs); ++c) {
-        if (scaling.mean.empty())
-            csv.number(outputs[c]);
-        else
-            csv.number(scaling.decode(c, outputs[c]));
-    }
+    writeValues(csv, model.encoding.targets, outputs);
     csv.number(outcome.nfe[row]);
     if (taskOf(model.experiment).predictsClass()) {
         const int best = mostLikely(outputs);
@@ -55,6 +49,22 @@ void printRows(ThreadPool& pool, int rows, FunctionRef<void(CsvWriter&, int row)
     }
 }
 
+/// A row's NFE is that of its whole series.
+void printSeries(ThreadPool& pool, const Model& model, const Samples& samples, const std::vector<int>& fileRows) {
+    BatchSolver solver(pool);
+    const Outcome& outcome = solver.solve(model, samples);
+    std::vector<std::pair<int, int>> places(fileRows.size());
+    for (int series = 0; series < samples.size(); ++series)
+        for (int row = 0; row < samples.stretches[series].rows; ++row)
+            places[fileRows[samples.stretches[series].at(row)]] = {outcome.firstRows[series] + row,
+                                                                   outcome.nfe[series]};
+    printRows(pool, count(places), [&](CsvWriter& csv, int row) {
+        writeValues(csv, model.encoding.inputs, outcome.rowOutputs.row(places[row].first));
+        csv.number(places[row].second);
+    });
+    requireWholeSeries(outcome);
+}
+
 } // namespace
 
 int predict(const ModelAndData& options, const Common& common) {
@@ -77,6 +87,10 @@ int predict(const ModelAndData& options, const Common& common) {
     printResult(header.take());
 
     ThreadPool pool;
+    if (samples.record) {
+        printSeries(pool, model, samples, data.fileRows);
+        return 0;
+    }
     BatchSolver solver(pool);
     const std::vector<std::uint32_t> places = placesOf(samples);
     // Batch control cuts a block into batches, which must not depend on the model's size.

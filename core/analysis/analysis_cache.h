@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/paths.h"
+#include "core/analysis/series_paths.h"
 #include "core/base/once.h"
 #include "core/model/model.h"
 
@@ -24,6 +25,7 @@ struct AnalysisResults {
     Once<Outcome> shownOutcome;
     Once<Paths> paths;
     Once<Paths> grid;
+    std::array<Once<SeriesPaths>, 2> seriesPaths; ///< quick, and whole
     Once<std::vector<Axis>> stateAxes;
 };
 

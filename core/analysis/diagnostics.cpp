@@ -63,7 +63,7 @@ Matrix fitReadout(const Matrix& x, const Matrix& y, double ridge, bool classes, 
 } // namespace
 
 FlowCheck checkFlow(ModelAnalysis& analysis) {
-    const Samples& samples = analysis.paths().samples;
+    const Samples& samples = analysis.task().runsInTime ? analysis.shown() : analysis.paths().samples;
     const TaskLogic& task = analysis.task();
     const bool images = analysis.settings().takesImages();
     std::vector<int> rows(images ? std::min(samples.size(), mostCheckedImages) : samples.size());
@@ -73,8 +73,11 @@ FlowCheck checkFlow(ModelAnalysis& analysis) {
     const double tolerance = images ? 1e-5 : 2e-7;
     const SolverSettings tight{.rtol = tolerance, .atol = tolerance, .maxSteps = 20'000};
     const Outcome exact = analysis.solve(samples, {.rows = rows}, &tight);
+    // Series are not solved backwards.
     const Grid<float> returned =
-        analysis.solve(samples, {.rows = rows, .keep = Keep::States, .backFrom = &trained.states}).states;
+        samples.record
+            ? Grid<float>()
+            : analysis.solve(samples, {.rows = rows, .keep = Keep::States, .backFrom = &trained.states}).states;
 
     FlowCheck check{.tolerance = tolerance,
                     .loss = scoreOf(analysis.model(), samples, trained).loss,

@@ -13,6 +13,7 @@ constexpr int mostDots = 2000;
 constexpr int mostPaths = 400;
 constexpr int framesPerSpan = 40;
 constexpr int trackedSpans = 3;
+constexpr int mostPathValues = 24'000;
 
 /// Multiply-adds in one solve of a usual toy model.
 constexpr double usualCost = 1e5;
@@ -30,6 +31,25 @@ std::vector<int> thinned(int rows, int most, int newest) {
         if (share == 1 || row >= rows - newest || Random(row).uniform() < share)
             kept.push_back(row);
     return kept;
+}
+
+/// The rows of some series on each side of the split, and of the newest, which may be under the pen.
+std::vector<int> rowsOfSomeSeries(const Timeline& timeline, const Split& split) {
+    constexpr int mostTrained = 24;
+    constexpr int mostHeldOut = 7;
+    std::array<std::vector<int>, 2> sides;
+    for (int series = 0; series < timeline.size(); ++series)
+        sides[std::ranges::binary_search(split.test, timeline.starts[series]) ? 1 : 0].push_back(series);
+    std::vector<int> rows;
+    for (int series = 0; series < timeline.size(); ++series) {
+        const auto isAmongFirst = [&](const std::vector<int>& side, int most) {
+            return std::ranges::binary_search(std::span(side).first(std::min(most, count(side))), series);
+        };
+        if (isAmongFirst(sides[0], mostTrained) || isAmongFirst(sides[1], mostHeldOut) || series + 1 == timeline.size())
+            for (int row = timeline.starts[series]; row < timeline.starts[series + 1]; ++row)
+                rows.push_back(row);
+    }
+    return rows;
 }
 
 int rowsForSize(int wanted, const Architecture& architecture) {
@@ -69,6 +89,8 @@ RowChoice ModelAnalysis::chooseRows() const {
         // Files are often sorted by class, and a gallery shows only the first few.
         Random(0).shuffle(rows.shown);
         rows.followed = rows.shown;
+    } else if (dataset_->isSeries()) {
+        rows.shown = rowsOfSomeSeries(dataset_->timeline, split);
     } else {
         const int most = rowsForSize(mostDots, architecture);
         rows.shown = thinned(dataset_->size(), most, most / 10);
@@ -116,6 +138,8 @@ int ModelAnalysis::affordable(int wanted) {
 }
 
 double ModelAnalysis::extent() {
+    if (shown_.record && shown_.size() > 0)
+        return std::max(std::ranges::max(shown_.record->depths), 0.0);
     double deepest = settings().depth.span;
     if (settings().adaptiveDepth() && shown_.size() > 0)
         deepest = std::ranges::max(shownOutcome().stops);
@@ -123,8 +147,11 @@ double ModelAnalysis::extent() {
 }
 
 std::vector<double> ModelAnalysis::depthsUpTo(double reach) const {
+    // The field moves about as far in each unit of depth, however long the span is.
+    const double spans = std::max(task().followsCurve ? trackedSpans : 1.0, std::ceil(reach - 1e-9));
+    const int mostFrames = std::max(trackedSpans * framesPerSpan, mostPathValues / settings().stateSize());
     const int frames =
-        settings().takesImages() ? imageFrames : framesPerSpan * (task().followsCurve ? trackedSpans : 1);
+        settings().takesImages() ? imageFrames : static_cast<int>(std::min<double>(framesPerSpan * spans, mostFrames));
     std::vector<double> depths;
     for (int frame = 0; frame <= frames; ++frame)
         depths.push_back(reach * frame / frames);
@@ -154,8 +181,48 @@ Paths ModelAnalysis::follow(Samples samples, bool stepRecords) {
 const Paths& ModelAnalysis::paths() {
     return results_->paths.get(progress_.stop(), [&] {
         return settings().takesImages() ? followImages()
+               : shown_.record          ? follow({shown_.inputs})
                                         : follow(model_->encoding.encode(dataset_->pick(rows_->followed)));
     });
+}
+
+const SeriesPaths& ModelAnalysis::seriesPaths(bool whole) {
+    const auto follow = [&](bool toTheEnd) -> const SeriesPaths& {
+        return results_->seriesPaths[toTheEnd ? 1 : 0].get(
+            progress_.stop(), [&] { return followSeries(solver_, *model_, shown_, toTheEnd, progress_); });
+    };
+    const SeriesPaths& quick = follow(false);
+    return whole && quick.cut ? follow(true) : quick;
+}
+
+Trail ModelAnalysis::launched(const std::optional<Probe>& probe) {
+    const int inputs = settings().inputs;
+    std::vector<float> start(inputs, 0.5F);
+    if (probe && count(probe->input) >= inputs) {
+        start.assign(probe->input.begin(), probe->input.end());
+        for (int c = 0; c < inputs; ++c)
+            start[c] = static_cast<float>(model_->encoding.inputs.encode(c, probe->input[c]));
+    } else if (shown_.size() > 0) {
+        std::ranges::copy(shown_.inputs.row(0), start.begin());
+    }
+    return launch(solver_, *model_, shown_, start, progress_);
+}
+
+Grid<float> ModelAnalysis::visitedStates(bool whole) {
+    Grid<float> states(0, settings().stateSize());
+    if (!task().runsInTime) {
+        for (int row = 0; row < paths().size(); ++row)
+            for (int frame = 0; frame < count(paths().depths); frame += 4)
+                states.append(paths().state(row, frame));
+        return states;
+    }
+    for (const Trail& trail : seriesPaths(whole).fits)
+        for (int point = 0; point < trail.states.rows(); ++point)
+            states.append(trail.states.row(point));
+    if (settings().output.kind == OutputKind::Identity && settings().stateSize() == settings().inputs)
+        for (int row = 0; shown_.size() > 0 && row < shown_.record->filled.rows(); ++row)
+            states.append(shown_.record->filled.row(row));
+    return states;
 }
 
 /// A few at a time, since their whole states at all depths would not fit in memory.
@@ -201,7 +268,7 @@ Samples ModelAnalysis::gridSamples() const {
 int ModelAnalysis::firstProbeRow() const {
     if (settings().takesImages())
         return rows_->shown[0];
-    if (settings().inputs <= 2 || shown_.size() == 0)
+    if (settings().inputs <= 2 || shown_.size() == 0 || shown_.record)
         return 0;
     std::vector<int> rows(shown_.size());
     std::iota(rows.begin(), rows.end(), 0);
@@ -217,9 +284,14 @@ Dataset ModelAnalysis::rowOf(const std::optional<Probe>& probe) const {
     if (!placed && dataset_->size() > 0) {
         Dataset row = dataset_->pick(std::array{firstProbeRow()});
         row.labels.resize(1);
+        // The probe of a series is solved over the span, as that of any model.
+        row.names.time.clear();
+        for (int c = 0; shown_.record && c < size; ++c)
+            row.inputs(0, c) = model_->encoding.inputs.decode(c, shown_.inputs(0, c));
         return row;
     }
     Dataset row{.names = dataset_->names, .labels = {placed ? std::min(probe->label, settings().outputs - 1) : 0}};
+    row.names.time.clear();
     if (settings().takesImages()) {
         Images image{settings().imageShape(), {1, size}};
         for (int i = 0; placed && i < size; ++i)

@@ -2,6 +2,7 @@
 
 #include "core/analysis/field_sampler.h"
 #include "core/analysis/paths.h"
+#include "core/analysis/series_paths.h"
 #include "core/base/progress.h"
 #include "core/data/probe.h"
 #include "core/train/batch_solver.h"
@@ -38,12 +39,20 @@ public:
 
     /// As many rows as a picture can hold. The choice is stable while rows are added, and includes the newest.
     const Samples& shown() const { return shown_; }
-    /// For each row of shown(), whether it is held out of training.
+    /// For each row of shown(), whether it is held out of training. Of series, shown() has a few whole ones, and these
+    /// are the rows of its record.
     const std::vector<bool>& heldOut() const;
     /// The solve of shown(), in its order. For images at a fixed depth it has no losses; see appendPooled().
     const Outcome& shownOutcome();
     /// A smaller choice of rows, followed along the depth.
     const Paths& paths();
+    /// The shown series followed in time; see followSeries().
+    const SeriesPaths& seriesPaths(bool whole);
+    /// The path of a dynamics from the probe, or without one from the first row. Entries of a probe beyond the
+    /// variables are those of the state.
+    Trail launched(const std::optional<Probe>& probe);
+    /// States along the paths, which mark the region that the data uses. A dynamics adds the rows that it should pass.
+    Grid<float> visitedStates(bool whole);
     /// Lines of a square grid over the shown inputs, each `gridPoints` rows long, followed along the depth. It has no
     /// rows unless the model has exactly two inputs.
     const Paths& grid();
@@ -57,7 +66,7 @@ public:
     /// training rows if none are held out. It is only for classification, and leaves out rows whose solve failed.
     const Grid<int>& confusion(int most);
     bool holdsRowsOut() const;
-    /// The depth that pictures reach: the span, the deepest stop, or for tracking three spans.
+    /// The depth that pictures reach: the span, the deepest stop, the last row of series, or for tracking three spans.
     double extent();
     /// The axes of a state with more than three entries; they fit the whole flow, and not one depth.
     /// For images they are those in which the classes lie farthest apart at the end.

@@ -9,7 +9,7 @@
 namespace odescope {
 
 /// Each use of the seed has its own stream, so that changing one leaves the others as they were.
-enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush, Trials };
+enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush, Trials, Windows };
 
 /// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere. `index`
 /// tells apart the generators within one stream, such as those of each epoch.

@@ -15,6 +15,8 @@ double DataSettings::noiseOrDefault() const {
     case Generator::Blobs:
     case Generator::Crossing:
         return 0.3;
+    case Generator::Equations:
+        return 0.02;
     default:
         return 0;
     }

@@ -18,7 +18,7 @@ using Names = std::vector<std::string>;
 using Points = std::vector<std::vector<double>>;
 
 /// `Auto` leaves the choice to the data; a model always has one of the others. Ask taskOf() what a task does.
-enum class Task { Auto, Classification, Regression, Tracking, Density };
+enum class Task { Auto, Classification, Regression, Tracking, Density, Dynamics };
 enum class FieldKind { Mlp, Conv };
 enum class AugmentationKind { None, Zero, InputLayer };
 enum class VarianceKind { None, Concat, Galerkin, Stacked };
@@ -31,6 +31,7 @@ enum class Schedule { Constant, Cosine };
 enum class ClassWeights { None, Balanced };
 enum class RegressionLoss { Squared, Huber, Absolute };
 /// The built-in datasets. All are generated from the seed, except Fashion-MNIST, which is read from disk.
+/// `Equations` solves those of `data.equations`.
 enum class Generator {
     None,
     Annuli,
@@ -43,7 +44,8 @@ enum class Generator {
     Endpoints,
     Crossing,
     Cloud,
-    FashionMnist
+    FashionMnist,
+    Equations
 };
 
 /// The structure of a model: the keys `model.*`. An input x becomes a first state z(0). The state follows z′ = f(s, z)
@@ -108,6 +110,7 @@ struct ModelSettings {
 
     int inputs = 0;   ///< 0 until the data is known. For images, this and all sizes of the state count channels.
     int outputs = 0;  ///< the number of outputs or classes; 0 until the data is known
+    int forcings = 0; ///< the known signals that the field of a dynamics also gets
     Widths imageSize; ///< the height and the width, or one number for both
     Field field;
     Augmentation augmentation;
@@ -167,6 +170,18 @@ struct ReaderSettings {
     bool operator==(const ReaderSettings&) const = default;
 };
 
+/// Which columns of a table make it series in time, and how series are made from equations.
+struct SeriesSettings {
+    std::string time;   ///< inferred if empty, as is the next
+    std::string series; ///< the column that tells the series apart
+    Names forcings;
+    Names equations;
+    int count = 8; ///< of generated series
+    double duration = 10;
+    bool irregular = false;
+    bool operator==(const SeriesSettings&) const = default;
+};
+
 /// Where the rows come from and how they are prepared: the keys `data.*`. A `file` takes the place of a `generator`.
 /// Read the optional members through the functions below, since their defaults depend on the source.
 struct DataSettings {
@@ -183,11 +198,19 @@ struct DataSettings {
     std::optional<bool> standardize;
     double testFraction = 0.2; ///< the share that is held out, unless the data has its own test split
     Points curve;              ///< the curve to track; empty is the circle
+    SeriesSettings overTime;
 
-    int samplesOrDefault() const { return samples.value_or(generator == Generator::FashionMnist ? 70'000 : 1000); }
+    int samplesOrDefault() const {
+        return samples.value_or(generator == Generator::FashionMnist ? 70'000
+                                : generator == Generator::Equations  ? 100
+                                                                     : 1000);
+    }
     double noiseOrDefault() const;
     /// Generated and drawn data is of unit size already, and pictures of it should keep its coordinates.
-    bool standardizes() const { return standardize.value_or(!file.empty() || generator == Generator::FashionMnist); }
+    bool standardizes() const {
+        return standardize.value_or(!file.empty() || generator == Generator::FashionMnist ||
+                                    generator == Generator::Equations);
+    }
     bool operator==(const DataSettings&) const = default;
 };
 

@@ -14,6 +14,15 @@ void requireRoomFor(std::int64_t images, int bytesEach) {
                          images * bytesEach / 1'000'000, limits::imageBytes / 1'000'000);
 }
 
+int Timeline::seriesOf(int row) const {
+    return static_cast<int>(std::ranges::upper_bound(starts, row) - starts.begin()) - 1;
+}
+
+void Timeline::close(std::string name) {
+    series.push_back(std::move(name));
+    starts.push_back(count(times));
+}
+
 Dataset Dataset::pick(std::span<const int> rows) const {
     Dataset picked{names, inputs.pick(rows), targets.pick(rows), {}};
     if (images)
@@ -21,6 +30,13 @@ Dataset Dataset::pick(std::span<const int> rows) const {
     if (!labels.empty())
         for (const int row : rows)
             picked.labels.push_back(labels[row]);
+    picked.timeline.forcings = timeline.forcings.pick(rows);
+    for (int i = 0; isSeries() && i < count(rows); ++i) {
+        picked.timeline.times.push_back(timeline.times[rows[i]]);
+        if (const int series = timeline.seriesOf(rows[i]);
+            i + 1 == count(rows) || rows[i + 1] >= timeline.starts[series + 1])
+            picked.timeline.close(timeline.series[series]);
+    }
     return picked;
 }
 
@@ -29,6 +45,9 @@ bool Dataset::operator==(const Dataset& other) const {
     return std::tie(names, targets, labels, testRows) ==
                std::tie(other.names, other.targets, other.labels, other.testRows) &&
            std::ranges::equal(inputs.values(), other.inputs.values(), same) &&
+           std::tie(timeline.times, timeline.starts, timeline.series) ==
+               std::tie(other.timeline.times, other.timeline.starts, other.timeline.series) &&
+           std::ranges::equal(timeline.forcings.values(), other.timeline.forcings.values(), same) &&
            (images && other.images ? *images == *other.images : images == other.images);
 }
 

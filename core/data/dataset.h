@@ -13,6 +13,11 @@ struct ColumnNames {
     Names inputs;
     Names targets; ///< the regression targets, or the one column of labels
     Names classes;
+    /// Of series, whose `inputs` are their variables. Other data has no `time`. A single series need have no column.
+    std::string time = {};
+    std::string series = {};
+    Names forcings = {};
+    bool dates = false; ///< times count the days since 1970
     bool operator==(const ColumnNames&) const = default;
 };
 
@@ -29,6 +34,19 @@ struct Images {
 /// Throws InputError if so many images are past the limit.
 void requireRoomFor(std::int64_t images, int bytesEach);
 
+/// What makes rows into series. The rows of each series stand together, in the order of their times.
+struct Timeline {
+    std::vector<double> times;  ///< one for each row
+    std::vector<int> starts{0}; ///< the first row of each series, and then the number of rows
+    Names series;
+    Grid<double> forcings; ///< one row for each row, if there are forcings; NaN where a cell is missing
+
+    int size() const { return count(series); }
+    int seriesOf(int row) const;
+    /// Ends a series behind the last of the times.
+    void close(std::string name);
+};
+
 /// Rows in the user's units. An input is NaN where its cell is missing. They have labels, targets or neither. Get one
 /// from loadData(), or fill one in: `names` must then name every column and class, since a model takes its sizes from
 /// them.
@@ -41,15 +59,19 @@ struct Dataset {
     std::shared_ptr<const Images> images;
     /// How many of the last rows are the data's own test split. With 0, the model chooses one.
     int testRows = 0;
+    Timeline timeline = {};
 
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
     bool hasClasses() const { return !names.classes.empty(); }
+    bool isSeries() const { return !names.time.empty(); }
     bool hasTargets() const { return !hasClasses() && !names.targets.empty(); }
     /// The memory of the rows, without the images, which copies share.
     size_t bytes() const {
-        return inputs.values().size_bytes() + targets.values().size_bytes() + sizeof(int) * labels.size();
+        return inputs.values().size_bytes() + targets.values().size_bytes() + sizeof(int) * labels.size() +
+               sizeof(double) * timeline.times.size() + timeline.forcings.values().size_bytes();
     }
-    /// A copy of the given rows, in the given order, without a test split of its own. Indices are not checked.
+    /// A copy of the given rows, in the given order, without a test split of its own. Indices are not checked. Those of
+    /// series must ascend.
     Dataset pick(std::span<const int> rows) const;
     bool operator==(const Dataset& other) const;
 };

@@ -77,6 +77,23 @@ Scaling Scaling::fit(const Images& images, std::span<const int> rows) {
 }
 
 Samples Encoding::encode(const Dataset& dataset) const {
+    if (dataset.isSeries()) {
+        const Timeline& timeline = dataset.timeline;
+        auto record = std::make_shared<Record>(
+            Record{{}, encoded(dataset.inputs, inputs), {}, encoded(timeline.forcings, forcings)});
+        for (const double at : timeline.times)
+            record->depths.push_back(time.encode(0, at));
+        record->filled = record->values;
+        Samples samples{.record = record};
+        for (int series = 0; series < timeline.size(); ++series) {
+            const int first = timeline.starts[series];
+            const int end = timeline.starts[series + 1];
+            for (Grid<float>* values : {&record->filled, &record->forcings})
+                interpolateGaps(*values, record->depths, first, end);
+            samples.add({first, end - first}, first);
+        }
+        return samples;
+    }
     return {encoded(dataset.inputs, inputs), encoded(dataset.targets, targets), dataset.labels, dataset.images};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/holdout.h"
+#include "core/data/record.h"
 
 #include <algorithm>
 #include <cmath>
@@ -49,6 +50,25 @@ struct Samples {
     std::shared_ptr<const Images> images;
     /// For each class, the factor that makes it count as much as the others. Empty unless the samples are for training.
     std::vector<double> balance;
+    /// For series, each sample is a stretch of the record, and its `inputs` are the first row of its series. Without a
+    /// record, a dynamics is solved over its span like any other model, with its forcings at 0.
+    std::shared_ptr<const Record> record = {};
+    std::vector<Stretch> stretches = {};
+    /// If it has rows, the state in which each stretch starts, in place of h_x; unless that row is NaN.
+    Grid<float> starts = {};
+
+    /// Forgets its stretches, keeps their memory, and takes the other's record.
+    void clearFor(const Samples& other) {
+        record = other.record;
+        stretches.clear();
+        inputs.assign(0, other.inputs.columns());
+        starts.assign(0, 0);
+    }
+    /// Adds a stretch of the series that begins at the record's row `opening`.
+    void add(const Stretch& stretch, int opening) {
+        inputs.append(record->filled.row(opening));
+        stretches.push_back(stretch);
+    }
 
     int size() const { return images ? images->bytes.rows() : inputs.rows(); }
 };
@@ -59,9 +79,11 @@ struct Encoding {
     Scaling inputs;
     Scaling targets;
     Holdout holdout = {};
+    Scaling forcings = {};
+    Scaling time = {}; ///< from times to depths, in one column
 
     /// A scaled copy of a table's rows; images are shared. The dataset must have the model's columns in the model's
-    /// order, which is not checked here. readDataFor() gives such a dataset.
+    /// order, which is not checked here. readDataFor() gives such a dataset. Each series is one sample.
     Samples encode(const Dataset& dataset) const;
     /// Writes one image in the model's units, as [channel][y][x]. `out` needs room for `images.bytes.columns()` values.
     void encode(const Images& images, int row, std::span<float> out) const;

@@ -52,6 +52,7 @@ Point cleanPoint(Generator generator, int label, int classes, Random& random) {
         return {1, 0};
     case Generator::None:
     case Generator::FashionMnist:
+    case Generator::Equations:
         break;
     }
     throw InputError("There is no data: set data.generator or data.file.");

@@ -76,6 +76,13 @@ std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers,
     return keys;
 }
 
+std::vector<std::uint64_t> seriesKeys(const Timeline& timeline) {
+    std::vector<std::uint64_t> keys;
+    for (const std::string& name : timeline.series)
+        keys.push_back(keyOfBytes({reinterpret_cast<const std::uint8_t*>(name.data()), name.size()}));
+    return keys;
+}
+
 Holdout Holdout::fit(std::span<const std::uint64_t> keys, std::span<const int> labels, double share,
                      std::int64_t seed) {
     Holdout holdout{seed, share};

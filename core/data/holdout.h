@@ -3,6 +3,7 @@
 #include "core/data/dataset.h"
 
 #include <array>
+#include <map>
 
 namespace odescope {
 
@@ -35,6 +36,10 @@ struct Holdout {
     std::vector<double> bounds;
     std::optional<ByPlace> byPlace;
     Witness witness = {};
+    /// Series draw their lots from their names, and are held out whole. Where they are too few for that, there are no
+    /// `bounds`, and the end of each is held out. These are then the last times that were trained on, by the series'
+    /// keys.
+    std::map<std::uint64_t, double> cuts = {};
 
     /// One whose bounds hold out `share` of each class of these rows, but never all of a class. `labels` may be empty.
     static Holdout fit(std::span<const std::uint64_t> keys, std::span<const int> labels, double share,
@@ -56,6 +61,9 @@ struct KeyedAnswers {
 
 /// A number for each row that follows from its values to nine digits. Copies of one row get different ones.
 std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, const Progress& progress = {});
+
+/// A number for each series that follows from its name.
+std::vector<std::uint64_t> seriesKeys(const Timeline& timeline);
 
 /// One key made of two.
 std::uint64_t mixedKey(std::uint64_t key, std::uint64_t more);

@@ -12,7 +12,8 @@ constexpr int opset = 17;
 constexpr int irVersion = 8;
 
 /// An extent below zero is left open. No extents make a scalar.
-void declare(onnx::ValueInfoProto& info, const std::string& name, Type type, const Integers& shape) {
+void declare(onnx::ValueInfoProto& info, const std::string& name, Type type, const Integers& shape,
+             const std::string& openAxis = "batch") {
     info.set_name(name);
     onnx::TypeProto::Tensor& tensor = *info.mutable_type()->mutable_tensor_type();
     tensor.set_elem_type(static_cast<int>(type));
@@ -22,7 +23,7 @@ void declare(onnx::ValueInfoProto& info, const std::string& name, Type type, con
         if (extent >= 0)
             dimension.set_dim_value(extent);
         else if (extents.dim_size() == 1)
-            dimension.set_dim_param("batch");
+            dimension.set_dim_param(openAxis);
     }
 }
 
@@ -44,9 +45,9 @@ Value Builder::fresh() {
     return {this, "t" + std::to_string(state_->names++)};
 }
 
-Value Builder::input(const std::string& name, Integers shape) {
+Value Builder::input(const std::string& name, Integers shape, const std::string& openAxis) {
     shape.insert(shape.begin(), -1);
-    declare(*state_->graph->add_input(), name, Type::Float, shape);
+    declare(*state_->graph->add_input(), name, Type::Float, shape, openAxis);
     return {this, name};
 }
 
@@ -107,6 +108,20 @@ Value Builder::columns(const Value& value, int first, int end) {
 }
 
 Values Builder::loop(std::int64_t rounds, const Values& carried, const Body& body) {
+    return loop(initializer(Type::Int64, {}, std::as_bytes(std::span(&rounds, 1))), carried, body, false);
+}
+
+Value Builder::scan(const Value& rows, const Value& carried,
+                    const std::function<Value(const Value&, const Value&)>& body) {
+    const Value rounds = apply("Squeeze", {apply("Gather", {apply("Shape", {rows}), integers({0})})});
+    const auto eachRow = [&](const Value& round, const Values& before) {
+        const Value row = apply("Gather", {rows, reshaped(cast(round, Type::Int64), {1})});
+        return std::pair(Values{body(row, before[0])}, Value{});
+    };
+    return apply("Transpose", {loop(rounds, {carried}, eachRow, true).back()}, {{"perm", Integers{1, 0, 2}}});
+}
+
+Values Builder::loop(const Value& rounds, const Values& carried, const Body& body, bool stacks) {
     onnx::GraphProto inner;
     onnx::GraphProto* const outer = std::exchange(state_->graph, &inner);
     inner.set_name(fresh().name);
@@ -124,15 +139,16 @@ Values Builder::loop(std::int64_t rounds, const Values& carried, const Body& bod
     declare(*inner.add_output(), apply("Identity", {goesOn.builder ? goesOn : going}).name, Type::Bool, {});
     for (const Value& value : after)
         declare(*inner.add_output(), apply("Identity", {value}).name, Type::Float, {-1, -1});
+    if (stacks)
+        declare(*inner.add_output(), apply("Identity", {after[0]}).name, Type::Float, {-1, -1});
     state_->graph = outer;
 
     const bool yes = true;
-    Values inputs{initializer(Type::Int64, {}, std::as_bytes(std::span(&rounds, 1))),
-                  initializer(Type::Bool, {}, std::as_bytes(std::span(&yes, 1)))};
+    Values inputs{rounds, initializer(Type::Bool, {}, std::as_bytes(std::span(&yes, 1)))};
     inputs.insert(inputs.end(), carried.begin(), carried.end());
     Values results{apply("Loop", inputs)};
     onnx::NodeProto& node = *outer->mutable_node()->rbegin();
-    while (results.size() < carried.size())
+    while (results.size() < carried.size() + (stacks ? 1 : 0))
         node.add_output(results.emplace_back(fresh()).name);
     onnx::AttributeProto& attribute = *node.add_attribute();
     attribute.set_name("body");
@@ -141,12 +157,13 @@ Values Builder::loop(std::int64_t rounds, const Values& carried, const Body& bod
     return results;
 }
 
-std::string Builder::serialize(const Value& value, const std::string& name, int columns,
+std::string Builder::serialize(const Value& value, const std::string& name, Integers shape,
                                const std::vector<std::pair<std::string, std::string>>& metadata) {
     onnx::ModelProto& model = state_->model;
     apply("Identity", {value});
     state_->graph->mutable_node()->rbegin()->set_output(0, name);
-    declare(*state_->graph->add_output(), name, Type::Float, {-1, columns});
+    shape.insert(shape.begin(), -1);
+    declare(*state_->graph->add_output(), name, Type::Float, shape);
     state_->graph->set_name("neural_ode");
     model.set_ir_version(irVersion);
     model.set_producer_name("Odescope");

@@ -35,10 +35,10 @@ public:
     ~Builder();
 
     /// Declares a float input. `shape` is that of one sample; an open batch axis is put before it.
-    Value input(const std::string& name, Integers shape);
-    /// Finishes the graph, with `value` as its one output. That is called `name`, and has the shape [batch, columns].
-    /// Returns the bytes of the ONNX file. Call it once.
-    std::string serialize(const Value& value, const std::string& name, int columns,
+    Value input(const std::string& name, Integers shape, const std::string& openAxis = "batch");
+    /// Finishes the graph, with `value` as its one output. That is called `name`, and has `shape` behind the batch
+    /// axis. Returns the bytes of the ONNX file. Call it once.
+    std::string serialize(const Value& value, const std::string& name, Integers shape,
                           const std::vector<std::pair<std::string, std::string>>& metadata);
 
     Value constant(std::span<const float> values, const Integers& shape);
@@ -64,8 +64,15 @@ public:
     /// its nodes. A body that returns an empty Value as its condition runs all `rounds`.
     Values loop(std::int64_t rounds, const Values& carried, const Body& body);
 
+    /// A loop with a round for each row of `rows`, which gives its body that row as [1, n] and the carried value.
+    /// Returns the body's results as [batch, rows, n].
+    Value scan(const Value& rows, const Value& carried,
+               const std::function<Value(const Value& row, const Value& carried)>& body);
+
 private:
     struct State;
+    /// With `stacks`, the values of the first carried one after each round follow the results, along a new first axis.
+    Values loop(const Value& rounds, const Values& carried, const Body& body, bool stacks);
     Value fresh();
     Value initializer(Type type, const Integers& shape, std::span<const std::byte> bytes);
 

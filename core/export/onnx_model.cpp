@@ -25,11 +25,18 @@ public:
                  ? g_.reshaped(g_.input("x", {settings_.inputs, shape.height, shape.width}), {0, -1})
                  : g_.input("x", {settings_.inputs});
         x_ = encoded(x_);
-        Value y = readout(g_.columns(flow(), 0, parts_.stateValues()));
-        if (const Scaling& scaling = encoding.targets; !scaling.mean.empty())
+        const bool inTime = parts_.task.runsInTime;
+        Value y =
+            readout(g_.columns(inTime ? g_.reshaped(path(), {-1, stateColumns()}) : flow(), 0, parts_.stateValues()));
+        if (const Scaling& scaling = inTime ? encoding.inputs : encoding.targets; !scaling.mean.empty())
             y = g_.cast(g_.cast(y, Type::Double) * g_.constant(scaling.scale) + g_.constant(scaling.mean), Type::Float);
+        if (inTime) {
+            const Value batch = g_.apply("Gather", {g_.apply("Shape", {x_}), g_.integers({0})});
+            y = g_.apply("Reshape",
+                         {y, g_.apply("Concat", {batch, g_.integers({-1, settings_.outputs})}, {{"axis", 0}})});
+        }
         return g_.serialize(
-            y, "y", settings_.outputs,
+            y, "y", inTime ? Integers{-1, settings_.outputs} : Integers{settings_.outputs},
             {{"inputs", Json(encoding.names.inputs).dump()}, {"classes", Json(encoding.names.classes).dump()}});
     }
 
@@ -128,8 +135,10 @@ private:
         return g_.joined(rows);
     }
 
-    Value flow() {
-        const int rows = parts_.stateValues() + runningRowsOf(experiment_).count;
+    int stateColumns() const { return parts_.stateValues() + runningRowsOf(experiment_).count; }
+
+    Value firstState() {
+        const int rows = stateColumns();
         const auto padded = [&](const Value& value, int zeros) {
             return g_.apply("Pad", {value, g_.integers({0, 0, 0, zeros})});
         };
@@ -139,8 +148,49 @@ private:
                                                      : net(parts_.input, state);
         if (parts_.start.exists())
             state = g_.joined({state, net(parts_.start, x_)});
-        state =
-            padded(state, rows - (parts_.start.exists() ? parts_.stateValues() : columnsOf(settings_.positionSize())));
+        return padded(state,
+                      rows - (parts_.start.exists() ? parts_.stateValues() : columnsOf(settings_.positionSize())));
+    }
+
+    Value through(int segment, const Value& low, const Value& length, const Value& state) {
+        return solveOverUnit(
+            experiment_.solver,
+            [&](const Value& t, const Value& y) { return length * slope(segment, low + t * length, y); }, state,
+            stateColumns(), parts_.task.runsInTime);
+    }
+
+    /// The states at the times `t`, of which the first is that of `x`.
+    Value path() {
+        const Scaling& time = model_.encoding.time;
+        Value depths = g_.cast(g_.reshaped(g_.input("t", {}, "times"), {-1, 1}), Type::Double);
+        if (!time.mean.empty())
+            depths = (depths - g_.constant(time.mean)) / g_.constant(time.scale);
+        const Value before = g_.apply("Concat",
+                                      {g_.apply("Gather", {depths, g_.integers({0})}),
+                                       g_.apply("Slice", {depths, g_.integers({0}), g_.integers({-1})})},
+                                      {{"axis", 0}});
+        const Value ways = g_.cast(g_.joined({before, depths - before}), Type::Float);
+        return g_.scan(ways, firstState(), [&](const Value& way, Value state) {
+            const Value from =
+                g_.apply("Expand", {g_.columns(way, 0, 1), g_.apply("Shape", {g_.columns(state, 0, 1)})});
+            const Value length = g_.columns(way, 1, 2);
+            const int segments = settings_.segments();
+            // Counted from the row, since late depths are too coarse for their difference.
+            const auto boundary = [&](int segment) {
+                if (segment == 0 || segment == segments)
+                    return (segment == 0 ? 0.0 : 1.0) * length;
+                return g_.apply("Min", {g_.apply("Max", {g_.constant(settings_.depth.span * segment / segments) - from,
+                                                         g_.constant(0)}),
+                                        length});
+            };
+            for (int segment = 0; segment < segments; ++segment)
+                state = through(segment, from + boundary(segment), boundary(segment + 1) - boundary(segment), state);
+            return state;
+        });
+    }
+
+    Value flow() {
+        Value state = firstState();
 
         const double span = settings_.depth.span;
         const Value end = settings_.adaptiveDepth()
@@ -150,10 +200,7 @@ private:
         for (int segment = 0; segment < segments; ++segment) {
             const Value low = clamped(end, span * segment / segments);
             const Value length = (segment + 1 == segments ? end : clamped(end, span * (segment + 1) / segments)) - low;
-            state = solveOverUnit(
-                experiment_.solver,
-                [&](const Value& t, const Value& y) { return length * slope(segment, low + t * length, y); }, state,
-                rows);
+            state = through(segment, low, length, state);
         }
         return state;
     }
@@ -173,6 +220,8 @@ std::string onnxBytes(const Model& model) {
     if (task.hasBase)
         throw InputError(
             "A density cannot be exported to ONNX, since its trace needs derivatives. Export it to PyTorch (.py).");
+    if (model.experiment.model.forcings > 0)
+        throw InputError("A dynamics with forcings cannot be exported to ONNX. Export it to PyTorch (.py).");
     // The graph would lack that term, and so take other steps.
     if (task.runningTerm() && !task.followsCurve)
         throw InputError("The task \"{}\" cannot be exported to ONNX.", task.name);

@@ -22,11 +22,11 @@ public:
     }
 
     /// Each row has its own t and step size, and rests with steps of zero once it has arrived.
-    Value adaptive(const Value& start) const {
+    Value adaptive(const Value& start, bool triesWhole) const {
         const Value zero = g_.apply("Expand", {g_.constant(0), g_.apply("Shape", {g_.columns(start, 0, 1)})});
         const Value first = slope_(zero, start);
         const Values end = g_.loop(
-            settings_.maxSteps, {start, first, zero, zero + firstStep(start, first)},
+            settings_.maxSteps, {start, first, zero, triesWhole ? zero + 1.0 : zero + firstStep(start, first)},
             [&](const Value&, const Values& carried) {
                 const Value& state = carried[0];
                 const Value& t = carried[2];
@@ -108,9 +108,9 @@ private:
 
 } // namespace
 
-Value solveOverUnit(const SolverSettings& settings, const Slope& slope, const Value& start, int rows) {
+Value solveOverUnit(const SolverSettings& settings, const Slope& slope, const Value& start, int rows, bool triesWhole) {
     const Solver solver(settings, slope, *start.builder, rows);
-    return settings.adaptive() ? solver.adaptive(start) : solver.fixed(start);
+    return settings.adaptive() ? solver.adaptive(start, triesWhole) : solver.fixed(start);
 }
 
 } // namespace odescope::onnx_graph

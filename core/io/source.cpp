@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/data/generators.h"
+#include "core/io/equations/simulation.h"
 #include "core/io/images/image_set.h"
 #include "core/io/stores/experiment_file.h"
 #include "core/io/stores/model_file.h"
@@ -83,6 +84,8 @@ Source openSource(const std::string& name, const Names& assignments) {
 }
 
 Dataset builtInData(const DataSettings& settings, std::int64_t seed, const Progress& progress) {
+    if (settings.generator == Generator::Equations)
+        return simulate(settings, seed, progress);
     return settings.generator == Generator::FashionMnist ? readFashionMnist(settings.samplesOrDefault(), progress)
                                                          : generate(settings, seed);
 }

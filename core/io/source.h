@@ -22,8 +22,8 @@ Model withAssignments(Model model, const Names& assignments);
 /// is no data, or it cannot be read or does not fit. Throws Cancelled if `progress` asks it to stop.
 Import loadData(const Source& source, const Progress& progress = {});
 
-/// The data that `data.generator` names. Throws InputError if it names none, or if Fashion-MNIST is not installed. Only
-/// Fashion-MNIST uses `progress`, and only the others use `seed`.
+/// The data that `data.generator` names. Throws InputError if it names none, or if Fashion-MNIST is not installed. It
+/// also throws as simulate() does.
 Dataset builtInData(const DataSettings& settings, std::int64_t seed, const Progress& progress = {});
 
 /// Reads a table or images to score a model on, in the user's units and under the model's columns and classes. Of a set

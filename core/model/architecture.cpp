@@ -60,7 +60,7 @@ Architecture::Architecture(const Experiment& experiment) : task(taskOf(experimen
     if (model.order.degree > 1 && model.order.learnedStart)
         start = place("start", netOf(ConvNet::lift, model.inputs, {}, stateSize - positions));
 
-    const int extras = controlSize + (model.variance.kind == VarianceKind::Concat ? 1 : 0);
+    const int extras = controlSize + model.forcings + (model.variance.kind == VarianceKind::Concat ? 1 : 0);
     const Widths& hidden = model.field.hidden;
     std::shared_ptr<const Net> f;
     if (layout)

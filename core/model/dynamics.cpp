@@ -20,7 +20,8 @@ void Dynamics::bind(const Binding& binding, bool oneDepth) {
     };
     taskRow_ = behindState(running.ofTask);
     kineticRow_ = behindState(running.kinetic);
-    stateRows_ = stateSize_ + running.count;
+    forcings_ = model.forcings;
+    stateRows_ = stateSize_ + running.count + 2 * forcings_;
     frameRows_ = field_.frameRows() + (term_ ? term_->frameRows(context()) : 0);
     deltaRows_ = field_.net().deltaRows() + (term_ ? term_->deltaRows(context()) : 0);
 
@@ -49,7 +50,8 @@ void Dynamics::slope(const Place& place, const Lanes* state, Lanes* slope, Lanes
     const Net& net = field_.net();
     copyRows(frame, state, stateSize_);
     copyRows(frame + stateSize_, control_, controlRows_);
-    std::fill_n(frame + stateSize_ + controlRows_, depthRows_, place.depth);
+    copyRows(frame + stateSize_ + controlRows_, state + forcingRow(), forcings_);
+    std::fill_n(frame + stateSize_ + controlRows_ + forcings_, depthRows_, place.depth);
     field_.forward(place, frame);
 
     const Lanes* const f = frame + net.outputOffset();
@@ -58,6 +60,7 @@ void Dynamics::slope(const Place& place, const Lanes* state, Lanes* slope, Lanes
     for (const Move& move : fromState_)
         copyRows(slope + move.to, state + move.from, move.rows);
     zeroRows(slope + stateSize_, stateRows_ - stateSize_);
+    copyRows(slope + forcingRow(), state + forcingRow() + forcings_, forcings_);
     if (term_)
         term_->addSlope(context(), place.depth, state, f, frame + field_.frameRows(), slope[*taskRow_]);
     if (kineticRow_)
@@ -89,7 +92,7 @@ void Dynamics::reverse(int segment, const Lanes* frame, const Lanes* slopeBar, L
 
 void Dynamics::addDepthCotangent(int /*segment*/, Pass pass, Lanes& depthBar) {
     for (int r = 0; r < depthRows_; ++r)
-        kernels::addRows(&depthBar, pass.deltas + stateSize_ + controlRows_ + r, 1);
+        kernels::addRows(&depthBar, pass.deltas + stateSize_ + controlRows_ + forcings_ + r, 1);
     field_.addDepthCotangent(pass, depthBar);
     if (term_)
         term_->addDepthCotangent(context(), field_.depthIn(pass.frame), termPass(pass), depthBar);

@@ -6,7 +6,8 @@
 namespace odescope {
 
 /// The model's whole right-hand side on a tile: the field, the blocks of higher order and the running terms. Its state
-/// is the rows of z, and then one row for the integral of each running term.
+/// is the rows of z, then one row for the integral of each running term, and then the forcings and their slopes. As
+/// part of the state, these run linearly within a piece, also where a step is taken again or backwards.
 class Dynamics : public DifferentiableSystem {
 public:
     /// See Field::bind() for `oneDepth`. The binding is borrowed until the next bind().
@@ -17,6 +18,8 @@ public:
     /// The rows of the state that hold the integrals of the running terms.
     std::optional<int> taskRow() const { return taskRow_; }
     std::optional<int> kineticRow() const { return kineticRow_; }
+    /// The first row of the forcings. As many rows of their slopes follow them.
+    int forcingRow() const { return stateRows_ - 2 * forcings_; }
     /// Call it after the last addGradient(); see Field::flush().
     void completeGradient() { field_.flush(); }
 
@@ -54,6 +57,7 @@ private:
     int frameRows_ = 0;
     int deltaRows_ = 0;
     int controlRows_ = 0;
+    int forcings_ = 0;
     int depthRows_ = 0; ///< with `concat`
     const Lanes* control_ = nullptr;
     Lanes* controlBar_ = nullptr;

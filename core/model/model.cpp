@@ -36,6 +36,25 @@ void fillWithMissingWords(std::vector<double>& fill, const Names& names) {
     }
 }
 
+void scaleSeries(Model& model, const Dataset& dataset, const Split& split) {
+    const DataSettings& data = model.experiment.data;
+    Encoding& encoding = model.encoding;
+    if (data.standardizes()) {
+        encoding.inputs = Scaling::fit(dataset.inputs, split.train);
+        encoding.forcings = Scaling::fit(dataset.timeline.forcings, split.train);
+    }
+    // Time is scaled in any case, since training depends on the field being of unit size.
+
+    if (split.train.empty()) {
+
+        encoding.time = {{0}, {paceOfAHand}};
+        return;
+    }
+    const SeriesSplit series = seriesSplitOf(encoding.encode(dataset), split);
+    encoding.time = {{std::ranges::min(dataset.timeline.times)},
+                     {tempoOf(*series.samples.record, series.trained()).pace}};
+}
+
 Scaling inputScaling(const Experiment& experiment, const Dataset& dataset, std::span<const int> rows) {
     const DataSettings& data = experiment.data;
     if (dataset.images)
@@ -65,6 +84,11 @@ Experiment fittedTo(const Dataset& dataset, Experiment experiment) {
         model.imageSize = {shape.height, shape.width};
     }
     experiment.task = taskFor(dataset, experiment);
+    if (dataset.isSeries() != taskOf(experiment).runsInTime)
+        throw dataset.isSeries()
+            ? InputError("The data is series in time, so the task must be dynamics.")
+            : InputError("Dynamics needs series in time: a table with a column of times, equations or drawn motions.");
+    settle("model.forcings", model.forcings, count(dataset.names.forcings));
     // The curve lies in the plane of the inputs, so scaling them would move them off it.
     if (taskOf(experiment).followsCurve)
         experiment.data.standardize = false;
@@ -79,7 +103,12 @@ Model createModel(const Experiment& experiment, const Dataset& dataset) {
     if (taskOf(model.experiment).target == TargetUse::None)
         model.encoding.names.targets = model.encoding.names.classes = {};
     model.encoding.holdout = freshHoldout(model, dataset);
-    const std::vector<int> rows = splitOf(model, dataset).train;
+    const ModelSplit split = splitOf(model, dataset);
+    const std::vector<int>& rows = split.train;
+    if (dataset.isSeries()) {
+        scaleSeries(model, dataset, split);
+        return model;
+    }
     model.encoding.inputs = inputScaling(model.experiment, dataset, rows);
     if (model.experiment.data.standardizes() && taskOf(model.experiment).predictsNumbers())
         model.encoding.targets = Scaling::fit(dataset.targets, rows);

@@ -70,6 +70,27 @@ bool isRoundedCopy(const Holdout::Witness& stored, const Dataset& dataset, const
     return true;
 }
 
+/// Whole series, or else the end of each. A cut only ever moves to a later time.
+void splitSeries(const Timeline& timeline, ModelSplit& split) {
+    Holdout& holdout = split.holdout;
+    const Keys keys = seriesKeys(timeline);
+    for (int series = 0; series < timeline.size(); ++series) {
+        const int first = timeline.starts[series];
+        const int rows = timeline.starts[series + 1] - first;
+        double cut = std::numeric_limits<double>::infinity();
+        if (!holdout.bounds.empty()) {
+            cut = holdout.holdsOut(keys[series], 0) ? -cut : cut;
+        } else if (holdout.share > 0) {
+            const int trained = std::max(std::min(rows, 2), rows - static_cast<int>(std::lround(holdout.share * rows)));
+            cut = timeline.times[first + trained - 1];
+            double& stored = holdout.cuts.try_emplace(keys[series], cut).first->second;
+            cut = stored = std::max(stored, cut);
+        }
+        for (int row = first; row < first + rows; ++row)
+            (timeline.times[row] > cut ? split.test : split.train).push_back(row);
+    }
+}
+
 Message caveatFor(const Holdout& holdout, double wanted) {
     if (holdout.share >= wanted)
         return {};
@@ -93,6 +114,11 @@ ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& p
 
     Holdout& holdout = split.holdout;
     const KeyedAnswers answers = answersOf(model);
+    if (dataset.isSeries()) {
+        splitSeries(dataset.timeline, split);
+        split.caveat = caveatFor(holdout, wanted);
+        return split;
+    }
     const Keys keys = holdout.share > 0 ? rowKeys(dataset, answers, progress) : Keys();
     if (holdout.share > 0 && !model.experiment.data.file.empty() && isRoundedCopy(holdout.witness, dataset, keys))
         return {{allRowsOf(dataset), {}},
@@ -112,11 +138,43 @@ ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& p
     return split;
 }
 
+SeriesSplit seriesSplitOf(const Samples& whole, const Split& rows) {
+    SeriesSplit split{{.record = whole.record}, {}};
+    for (const Stretch& series : whole.stretches) {
+        const auto trained = static_cast<int>(std::ranges::upper_bound(rows.train, series.last()) -
+                                              std::ranges::lower_bound(rows.train, series.first));
+        if (trained > 0) {
+            split.sides.train.push_back(split.samples.size());
+            split.samples.add({series.first, trained}, series.first);
+        }
+        if (std::max(trained, 1) < series.rows) {
+            split.sides.test.push_back(split.samples.size());
+            split.samples.add({.first = series.first, .rows = series.rows, .scoredFrom = std::max(trained, 1)},
+                              series.first);
+        }
+    }
+    return split;
+}
+
+std::vector<Stretch> SeriesSplit::trained() const {
+    std::vector<Stretch> stretches;
+    for (const int sample : sides.train)
+        stretches.push_back(samples.stretches[sample]);
+    return stretches;
+}
+
 Holdout freshHoldout(const Model& model, const Dataset& dataset) {
     const double share = model.experiment.data.testFraction;
     const KeyedAnswers answers = answersOf(model);
     if (share == 0 || dataset.testRows > 0)
         return {model.experiment.seed, share};
+    if (dataset.isSeries()) {
+        constexpr int fewestWhole = 5;
+        const int series = dataset.timeline.size();
+        return series >= fewestWhole && share * series >= 0.5
+                   ? Holdout::fit(seriesKeys(dataset.timeline), {}, share, model.experiment.seed)
+                   : Holdout{model.experiment.seed, share};
+    }
     const Keys keys = rowKeys(dataset, answers);
     Holdout holdout = Holdout::fit(keys, answers.labels ? std::span(dataset.labels) : std::span<const int>(), share,
                                    model.experiment.seed);

@@ -16,6 +16,17 @@ struct ModelSplit : Split {
 /// that cannot be told, there are none. Throws Cancelled if `progress` asks it to stop.
 ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& progress = {});
 
+/// The two sides of series as samples. A held-out end is solved from the first row of its series, like any other.
+struct SeriesSplit {
+    Samples samples;
+    Split sides; ///< indices into `samples`
+
+    std::vector<Stretch> trained() const;
+};
+
+/// `whole` has a sample for each series of the dataset that `rows` splits.
+SeriesSplit seriesSplitOf(const Samples& whole, const Split& rows);
+
 /// The holdout for a model that has not trained yet, from its seed and `data.test_fraction`.
 Holdout freshHoldout(const Model& model, const Dataset& dataset);
 

@@ -25,6 +25,8 @@ public:
     /// solver(), and closePiece(). The system's gradient is added to on the way.
     int pieces() const { return checkpoints_.size(); }
     void openPiece(int index);
+    /// The piece of the forward solve that this one is a part of.
+    int forwardPiece(int index) const { return checkpoints_[index].piece; }
     /// Puts z back on the checkpoint. Lanes that had missed it by far fail with `AdjointDrifted`.
     void closePiece(int index);
 
@@ -32,6 +34,7 @@ public:
     const TileSolver& solver() const { return solver_; }
     /// The cotangent a where the backward solve stands; at its end, that of the first state. It lasts until begin().
     const Lanes* stateBar() const { return solver_.state() + system_->stateRows(); }
+    Lanes* stateBar() { return solver_.state() + system_->stateRows(); }
 
 private:
     int stateRows() const override { return 2 * system_->stateRows(); }

@@ -25,6 +25,7 @@ void Checkpoints::observe(const Step& step, const Stepper& stepper) {
         Checkpoint& checkpoint = kept_[used_++];
         checkpoint.segment = step.segment;
         checkpoint.opensPiece = pieceIsNew_;
+        checkpoint.piece = pieces_ - 1;
         checkpoint.steps = 0;
         checkpoint.depth = step.start;
         checkpoint.state.assign(stepper.state(), stepper.state() + stepper.rows());

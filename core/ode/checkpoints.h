@@ -13,6 +13,7 @@ public:
     struct Checkpoint {
         int segment = 0;
         bool opensPiece = false;
+        int piece = 0; ///< of the forward solve, from 0
         int steps = 0; ///< from here to the next checkpoint
         Depths depth{};
         Rows state;

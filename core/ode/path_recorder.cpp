@@ -1,5 +1,7 @@
 #include "core/ode/path_recorder.h"
 
+#include <cmath>
+
 namespace odescope {
 
 void PathRecorder::reset(std::span<const double> depths, Gather gather) {
@@ -14,12 +16,28 @@ std::span<float> PathRecorder::slot(int lane, int index) const {
     return targets_[lane].states.subspan(index * size, size);
 }
 
+void PathRecorder::extendTrail(const Step& step, const Stepper& stepper, int lane) {
+    constexpr double mostParts = 256;
+    Trail& trail = *targets_[lane].trail;
+    point_.resize(trail.states.columns());
+    const double length = step.end[lane] - step.start[lane];
+    const auto parts =
+        static_cast<int>(std::clamp(std::ceil(std::abs(length) / targets_[lane].spacing), 1.0, mostParts));
+    for (int i = trail.depths.empty() ? 0 : 1; i <= parts; ++i) {
+        stepper.interpolate(step, lane, 1.0 * i / parts, point_);
+        trail.depths.push_back(step.start[lane] + length * i / parts);
+        trail.states.append(point_);
+    }
+}
+
 void PathRecorder::observe(const Step& step, const Stepper& stepper) {
     for (int l = 0; l < samples(); ++l) {
         if (step.moving[l] && targets_[l].steps)
             targets_[l].steps->push_back({step.start[l], step.end[l], step.accepted[l]});
         if (!step.accepted[l])
             continue;
+        if (targets_[l].trail)
+            extendTrail(step, stepper, l);
         for (int& i = next_[l]; i < count(depths_) && depths_[i] < step.end[l]; ++i) {
             const double theta = (depths_[i] - step.start[l]) / (step.end[l] - step.start[l]);
             if (gather_) {

@@ -14,6 +14,12 @@ struct StepRecord {
     bool accepted;
 };
 
+/// A whole path, with as many points as it takes to be smooth.
+struct Trail {
+    std::vector<double> depths;
+    Grid<float> states; ///< one row for each depth
+};
+
 /// Samples a forward solve at given depths by dense output, which changes neither its steps nor its NFE.
 class PathRecorder : public StepObserver {
 public:
@@ -22,6 +28,10 @@ public:
     struct Target {
         std::span<float> states;
         std::vector<StepRecord>* steps = nullptr;
+        /// Gets the leading rows of the state, as many as its grid has columns, at least once in every `spacing` of
+        /// depth.
+        Trail* trail = nullptr;
+        double spacing = 0;
     };
 
     /// Takes the values of a sample that is spread over the tile out of a state.
@@ -37,11 +47,13 @@ public:
 
 private:
     int samples() const { return gather_ ? 1 : laneCount; }
+    void extendTrail(const Step& step, const Stepper& stepper, int lane);
     std::span<float> slot(int lane, int index) const;
 
     std::span<const double> depths_;
     Gather gather_;
     Rows between_;
+    std::vector<float> point_;
     std::array<Target, laneCount> targets_{};
     std::array<int, laneCount> next_{};
 };

@@ -34,6 +34,7 @@ void Tape::reset(DifferentiableSystem& system, const Tableau& tableau, size_t bu
     ends_ = ends;
     framedRecords_ = budgetBytes / (sizeof(Lanes) * tableau.stages * std::max(system.frameRows(), 1));
     used_ = 0;
+    pieces_ = 0;
 }
 
 Tape::Record& Tape::nextRecord() {
@@ -49,6 +50,7 @@ Lanes* Tape::frames() {
 void Tape::beginPiece(const Piece& piece) {
     piece_ = piece;
     pieceIsNew_ = true;
+    ++pieces_;
 }
 
 void Tape::observe(const Step& step, const Stepper& stepper) {
@@ -59,6 +61,7 @@ void Tape::observe(const Step& step, const Stepper& stepper) {
     // Zero cotangents would not cancel non-finite activations, so such a step is evaluated again without them.
     record.keptFrames = used_ < framedRecords_ && !step.rejectedNotFinite;
     record.opensPiece = pieceIsNew_;
+    record.piece = pieces_ - 1;
     const int rows = stepper.rows();
     Lanes* const states = atLeast(record.states, rows * (ends_ ? 1 + tableau_->stages : 1));
     copyRows(states, stepper.state(), rows);
@@ -87,7 +90,7 @@ void Tape::noteShares(Record& record) const {
     }
 }
 
-void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop) {
+void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop, FunctionRef<void(int)> entering) {
     thread_local Reversal ofThread;
     Reversal& back = *(reversal_ = &ofThread);
     const int rows = system_->stateRows();
@@ -99,8 +102,12 @@ void Tape::reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop) 
     back.waitingCount = 0;
     zeroRows(atLeast(back.handedBar, rows), rows);
     back.handedBarPending = false;
-    for (size_t i = used_; i > 0 && !stop.stop_requested(); --i)
-        reverseStep(records_[i - 1], stateBar, endBar);
+    for (size_t i = used_; i > 0 && !stop.stop_requested(); --i) {
+        const Record& record = records_[i - 1];
+        if (i == used_ || records_[i].opensPiece)
+            entering(record.piece);
+        reverseStep(record, i == 1 || records_[i - 2].step.segment != record.step.segment, stateBar, endBar);
+    }
 }
 
 /// slopeBar = length · (b · stateBar + Σ over later stages of a · inputBar)
@@ -116,7 +123,7 @@ void Tape::sumCotangents(int stage, int stages, const Lanes& length, const Lanes
     kernels::combine(back.slopeBar.data(), nullptr, length, {terms.data(), used}, rows);
 }
 
-void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
+void Tape::reverseStep(const Record& record, bool lastOfSegment, Lanes* stateBar, Lanes& endBar) {
     Reversal& back = *reversal_;
     const Step& step = record.step;
     const auto formGradient = [&] {
@@ -178,7 +185,7 @@ void Tape::reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar) {
     else if (tableau_->adaptive)
         zeroRows(back.handedBar.data(), rows);
     kernels::combine(stateBar, stateBar, allLanes(1), {inputBars.data(), used}, rows);
-    if ((record.opensPiece || !record.keptFrames) && back.waitingCount > 0)
+    if ((lastOfSegment || !record.keptFrames) && back.waitingCount > 0)
         formGradient();
     if (ends_)
         for (int l = 0; l < laneCount; ++l)

@@ -27,13 +27,16 @@ public:
     /// Turns the cotangent of the last state into that of the first, and adds to the system's gradient. `stateBar` has
     /// the system's stateRows(), and is changed in place. With `ends`, their cotangent is added to `endBar`. After a
     /// stop it returns early without a sign, and the results are meaningless.
-    void reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop = {});
+    /// `entering` is called before the last step of each piece that has steps, with the piece's number from 0, and may
+    /// add to `stateBar`.
+    void reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop, FunctionRef<void(int piece)> entering);
 
 private:
     struct Record {
         Step step;
         bool keptFrames = false;
         bool opensPiece = false;
+        int piece = 0;
         Lanes startShare{};  ///< ∂start/∂end-of-solve
         Lanes lengthShare{}; ///< ∂length/∂end-of-solve
         Rows states;         ///< the first state, then the slopes if depths are differentiated
@@ -44,7 +47,8 @@ private:
 
     Record& nextRecord();
     void noteShares(Record& record) const;
-    void reverseStep(const Record& record, Lanes* stateBar, Lanes& endBar);
+    /// It is `lastOfSegment` if no step of the same segment comes next on the way back.
+    void reverseStep(const Record& record, bool lastOfSegment, Lanes* stateBar, Lanes& endBar);
     void sumCotangents(int stage, int stages, const Lanes& length, const Lanes* stateBar);
 
     DifferentiableSystem* system_ = nullptr;
@@ -53,6 +57,7 @@ private:
     size_t framedRecords_ = 0;
     Piece piece_;
     bool pieceIsNew_ = false;
+    int pieces_ = 0;
     std::deque<Record> records_; ///< unlike a vector, it needs no second copy to grow
     size_t used_ = 0;
 

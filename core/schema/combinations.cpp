@@ -56,6 +56,8 @@ std::optional<Refusal> refusalOf(const Experiment& experiment) {
             return refusal;
     if (auto refusal = taskOf(experiment).refusalOf(experiment))
         return refusal;
+    if (model.forcings > 0 && hasTask(experiment) && !taskOf(experiment).runsInTime)
+        return Refusal{"model.forcings", Message("Only a dynamics has forcings.")};
     if (model.augmentation.kind == AugmentationKind::InputLayer && model.augmentation.keepInput &&
         model.augmentation.dims == 0)
         return Refusal{"model.augmentation.keep_input",

@@ -108,6 +108,11 @@ void addStateSettings(Builder& b) {
     b.add("model.outputs", Message("Outputs"), MEMBER(model.outputs),
           Message("The number of outputs or classes; 0 takes it from the data."))
         .range(0, limits::columns);
+    b.add("model.forcings", Message("Forcings"), MEMBER(model.forcings),
+          Message("The number of known signals that the field gets; 0 takes it from the data."))
+        .range(0, limits::columns)
+        .when({Message("dynamics"), [](const auto& e) { return taskOf(e).runsInTime; }})
+        .quietly();
     b.add("model.image_size", Message("Image size"), MEMBER(model.imageSize),
           Message(
               "The height and the width, or one number for both; none takes them from the data. PNG and JPEG files are "
@@ -266,7 +271,7 @@ void addTrainingSettings(Builder& b) {
     b.add("training.steps", Message("Steps"), MEMBER(training.steps), Message("The number of optimizer steps."))
         .range(0, 1e9);
     b.add("training.batch", Message("Batch size"), MEMBER(training.batch),
-          Message("Rows in a step; all of them, if there are fewer."))
+          Message("Rows in a step; all of them, if there are fewer. For a dynamics, the windows in a step."))
         .range(1, limits::rows);
     b.add("training.optimizer", Message("Optimizer"), MEMBER(training.optimizer),
           Message("With PyTorch's formulas and constants."),
@@ -337,6 +342,39 @@ void addReaderSettings(Builder& b, const Condition& table) {
         .when(table);
 }
 
+void addSeriesSettings(Builder& b) {
+    const Condition record{Message("tables of dynamics"),
+                           [](const auto& e) { return !e.data.file.empty() && taskOf(e).runsInTime; }};
+    const Condition equations{Message("`equations`"),
+                              [](const auto& e) { return e.data.generator == Generator::Equations; }};
+    b.add("data.time", Message("Time"), MEMBER(data.overTime.time),
+          Message("The column of times or dates; inferred if none is named."))
+        .when(record);
+    b.add("data.series", Message("Series"), MEMBER(data.overTime.series),
+          Message("The column that tells the series apart; inferred if none is named."))
+        .when(record);
+    b.add("data.forcings", Message("Forcings"), MEMBER(data.overTime.forcings),
+          Message("The columns of known signals that drive the system, and are not predicted."))
+        .when(record);
+    b.add("data.equations", Message("Equations"), MEMBER(data.overTime.equations),
+          Message("One text for each line, such as `x' = y`, `k = 2` or `x(0) = -1..1`."))
+        .when(equations);
+    b.add("data.starts", Message("Series"), MEMBER(data.overTime.count),
+          Message("The number of series, each from a start of its own."))
+        .range(1, 1'000'000)
+        .when(equations)
+        .quietly();
+    b.add("data.duration", Message("Duration"), MEMBER(data.overTime.duration),
+          Message("The time that each series lasts."))
+        .range(1e-9, 1e9)
+        .when(equations)
+        .quietly();
+    b.add("data.irregular", Message("Irregular times"), MEMBER(data.overTime.irregular),
+          Message("The times are drawn at random, and not evenly spaced."))
+        .when(equations)
+        .quietly();
+}
+
 void addDataSettings(Builder& b) {
     const Condition generated{Message("generators"), [](const auto& e) { return e.data.generator != Generator::None; }};
     const Condition table{Message("tables"),
@@ -354,14 +392,17 @@ void addDataSettings(Builder& b) {
            {"crossing", Message("Crossing"), Message("Two Gaussian classes on a line, at −1 and 1.")},
            {"cloud", Message("Tracking"), Message("Starting points around (1, 0), to follow a curve.")},
            {"fashion_mnist", Message("Fashion-MNIST"),
-            Message("70,000 grey pictures of clothes in ten classes, by Zalando Research.")}});
+            Message("70,000 grey pictures of clothes in ten classes, by Zalando Research.")},
+           {"equations", Message("Equations"),
+            Message("Series in time, from the differential equations of `data.equations`.")}});
     b.add("data.samples", Message("Samples"), MEMBER(data.samples),
-          Message("The number of rows to generate, or of images to use; all of them by default."))
+          Message("The number of rows to generate, for equations in each series; or of images to use, all by default."))
         .range(1, limits::rows)
         .resolvedBy([](const Experiment& e) { return SettingValue(std::int64_t{e.data.samplesOrDefault()}); })
         .when(generated);
     b.add("data.noise", Message("Noise"), MEMBER(data.noise),
-          Message("The standard deviation of the noise; each generator has its own default."))
+          Message("The standard deviation of the noise; each generator has its own default. For equations it is a "
+                  "share of each variable's own deviation."))
         .range(0, 100)
         .resolvedBy([](const Experiment& e) { return SettingValue(e.data.noiseOrDefault()); })
         .when({Message("generated points"),
@@ -381,8 +422,11 @@ void addDataSettings(Builder& b) {
           Message("The columns to predict; inferred if none are named."))
         .when(table);
     b.add("data.inputs", Message("Inputs"), MEMBER(data.inputs),
-          Message("The input columns; all the others if none are named."))
-        .when(table);
+          Message("The input columns, or the variables of a dynamics that are seen; all the others if none are named."))
+        .when({Message("tables, `equations`"), [](const auto& e) {
+                   return (!e.data.file.empty() && !e.model.takesImages()) || e.data.generator == Generator::Equations;
+               }});
+    addSeriesSettings(b);
     addReaderSettings(b, table);
     b.add("data.missing", Message("Missing cells"), MEMBER(data.missing), Message("What becomes of a row with a gap."),
           {{"fill", Message("Fill in"),

@@ -97,8 +97,8 @@ Wording wordingOf(const Setting& setting, std::string_view value) {
                 Message("{} is {}, but must be a list of up to {} widths from {:.0f} to {:.0f}.", key, value,
                         limits::layers, low, high)};
     case SettingKind::NameList:
-        return {Message("a column name or a list of them"),
-                Message("{} is {}, but must be a column name or a list of them.", key, value)};
+        return {Message("a text or a list of them"),
+                Message("{} is {}, but must be a text or a list of them.", key, value)};
     case SettingKind::PointList:
         return {Message("a list of points of equal length, within ±{:g}", high),
                 Message("{} is {}, but must be a list of points of equal length, within ±{:g}.", key, value, high)};

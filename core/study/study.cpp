@@ -193,12 +193,14 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 (experiment.data.file != plan.base.data.file || experiment.data.generator != plan.base.data.generator ||
                  experiment.data.target != plan.base.data.target || experiment.data.inputs != plan.base.data.inputs ||
                  experiment.data.reader != plan.base.data.reader ||
+                 experiment.data.overTime != plan.base.data.overTime ||
+                 experiment.data.missing != plan.base.data.missing ||
                  experiment.data.samplesOrDefault() != plan.base.data.samplesOrDefault()))
                 throw InputError("A study reads its data once, so it cannot sweep {}.", assignment);
             const std::string name =
                 fmt::format("{}{}{}", strategy, strategy.empty() || assignment.empty() ? "" : ", ", assignment);
             reading(Message("Variant {}", name), [&] {
-                experiment.model.inputs = experiment.model.outputs = 0;
+                experiment.model.inputs = experiment.model.outputs = experiment.model.forcings = 0;
                 const Dataset dataset = dataFor(plan, experiment);
                 experiment = fittedTo(dataset, experiment);
                 if (plan.matchParameters && !variants.empty())

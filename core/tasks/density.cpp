@@ -43,7 +43,7 @@ public:
                      .lossIsPositive = false,
                      .lossNeedsTrueFlow = true}) {}
 
-    bool suits(const Dataset& /*dataset*/, const DataSettings& /*settings*/) const override { return true; }
+    bool suits(const Dataset& dataset, const DataSettings& /*settings*/) const override { return !dataset.isSeries(); }
 
     int outputsFor(const Dataset& dataset, const DataSettings& /*settings*/) const override {
         return std::max(count(dataset.names.classes), 1);

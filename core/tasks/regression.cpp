@@ -65,11 +65,7 @@ public:
             for (const int row : scored)
                 sum += std::pow((targets(row, c) - mean) * encoding.targets.scaleOf(c), 2);
         }
-        Baseline constant;
-        constant.loss = sum / targets.columns() / count(scored);
-        // By luck alone, a guess that knows nothing explains up to about 4 / n of the variance of n rows.
-        constant.lossToBeat = constant.loss * (1 - std::min(0.25, 4.0 / count(scored)));
-        return constant;
+        return Baseline::ofSquares(sum / targets.columns() / count(scored), count(scored));
     }
 };
 

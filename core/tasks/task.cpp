@@ -10,6 +10,7 @@ const TaskLogic& classificationTask();
 const TaskLogic& regressionTask();
 const TaskLogic& trackingTask();
 const TaskLogic& densityTask();
+const TaskLogic& dynamicsTask();
 
 namespace {
 
@@ -18,7 +19,8 @@ public:
     Undecided()
         : TaskLogic({.name = "auto",
                      .label = Message("From the data"),
-                     .help = Message("Classification for labels, regression for other targets."),
+                     .help = Message(
+                         "Classification for labels, regression for other targets, and dynamics for a record in time."),
                      .takesImages = true}) {}
 
     bool suits(const Dataset& /*dataset*/, const DataSettings& /*settings*/) const override { return false; }
@@ -44,6 +46,8 @@ const TaskLogic* find(Task task) {
         return &trackingTask();
     case Task::Density:
         return &densityTask();
+    case Task::Dynamics:
+        return &dynamicsTask();
     }
     return nullptr;
 }

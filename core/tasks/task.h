@@ -34,6 +34,8 @@ struct TaskProperties {
     bool lossIsPositive = true;
     /// The loss means something only for the flow itself, so that coarse steps could make it as low as they like.
     bool lossNeedsTrueFlow = false;
+    /// The data is series, and depth is their time. The outputs are the variables, and are scored at every row.
+    bool runsInTime = false;
 
     /// The outputs are logits, and there is an accuracy.
     bool predictsClass() const { return target == TargetUse::Classes; }
@@ -60,7 +62,7 @@ struct Observation {
     float integral;
     std::optional<int> label;
     double balance;                 ///< of its class; see Samples
-    std::span<const float> targets; ///< in the model's units; empty if the sample has none
+    std::span<const float> targets; ///< in the model's units; empty if the sample has none. NaN is a gap in a series.
 };
 
 /// Where a loss puts `weight` times its gradient. All are zero when it is called.
@@ -84,6 +86,12 @@ struct Baseline {
     /// What a model must pass to be better by more than the luck of so many rows. A task sets one of the two.
     double lossToBeat = none;
     double balancedAccuracyToBeat = none;
+
+    /// For a squared error. By luck alone, a guess that knows nothing explains up to about 4 / n of the variance of n
+    /// values.
+    static Baseline ofSquares(double loss, double values) {
+        return {.loss = loss, .lossToBeat = loss * (1 - std::min(0.25, 4 / values))};
+    }
 };
 
 /// All that is particular to one task. Each has one constant instance, in a file of its own, which any thread may use.

@@ -31,7 +31,11 @@ void requireFit(const Architecture& architecture, const Model& model, const Samp
         throw InputError(Message::counted(inputs, "The data has %n input, but the model {}.",
                                           "The data has %n inputs, but the model {}.",
                                           settings.inputs * settings.pixels()));
+    if (samples.record && samples.size() > 0 &&
+        (!architecture.task.runsInTime || samples.record->forcings.columns() != settings.forcings))
+        throw InputError("The data is series that do not fit the model's task or forcings.");
     const bool lacksAnswers = (architecture.task.predictsClass() && samples.labels.empty()) ||
+                              (architecture.task.runsInTime && !samples.record) ||
                               (architecture.task.predictsNumbers() && samples.targets.columns() != settings.outputs);
     if (samples.size() > 0 && lacksAnswers && request.gradient != Gradient::None)
         throw InputError("A gradient needs the data's labels or targets.");
@@ -50,8 +54,25 @@ void prepare(Outcome& outcome, const Architecture& architecture, int rows, const
     outcome.states.assign(rows, request.keep == Keep::States ? architecture.stateValues() : 0);
     outcome.paths.assign(rows, count(request.depths) * architecture.stateValues());
     outcome.steps.assign(request.stepRecords ? rows : 0, {});
+    outcome.trails.assign(request.trailSpacing ? rows : 0, {{}, {0, architecture.stateValues()}});
     outcome.gradient.assign(request.gradient == Gradient::None ? 0 : architecture.parameterCount, 0);
     outcome.inputGradient.assign(request.inputGradient ? rows : 0, model.inputs * model.pixels());
+}
+
+/// Makes room for the rows of series, and counts what their means are taken over.
+void prepareSeries(Batch& batch) {
+    Outcome& outcome = batch.outcome;
+    outcome.firstRows.clear();
+    int rows = 0;
+    for (int position = 0; batch.samples.record && position < outcome.size(); ++position) {
+        const Record& record = *batch.samples.record;
+        const Stretch& stretch = batch.samples.stretches[batch.sampleAt(position)];
+        outcome.firstRows.push_back(std::exchange(rows, rows + stretch.rows));
+        batch.cells += static_cast<double>(scoredCells(record, stretch));
+        batch.duration += record.depths[stretch.last()] - record.depths[stretch.first];
+    }
+    outcome.rowOutputs.assign(rows, outcome.outputs.columns(), std::nanf(""));
+    outcome.rowStates.assign(rows, outcome.states.columns(), std::nanf(""));
 }
 
 /// Takes tiles that have begun through all remaining phases together. `solvers` is scratch of the same length.
@@ -59,10 +80,14 @@ void solveTogether(const Batch& batch, std::span<const std::unique_ptr<TileJob>>
                    ForEach forEach) {
     const TileGroup group{solvers, forEach, batch.request.stop};
     std::ranges::transform(jobs, solvers.begin(), [](const auto& job) { return &job->solver(); });
-    for (int piece = 0; piece < batch.pieces(); ++piece) {
+    for (int piece = 0; piece < jobs.front()->pieces(); ++piece) {
         for (const auto& job : jobs)
             job->openPiece(piece);
         TileSolver::solve(group);
+        for (const auto& job : jobs)
+            job->closePiece(piece);
+        if (batch.request.stop.stop_requested() && batch.samples.record)
+            break;
     }
     forEach([&](int i) {
         jobs[i]->finishForward();
@@ -78,7 +103,7 @@ void solveTogether(const Batch& batch, std::span<const std::unique_ptr<TileJob>>
     std::ranges::transform(jobs, solvers.begin(), [](const auto& job) { return &job->adjoint().solver(); });
     for (int piece = jobs.front()->adjoint().pieces() - 1; piece >= 0; --piece) {
         for (const auto& job : jobs)
-            job->adjoint().openPiece(piece);
+            job->openAdjointPiece(piece);
         TileSolver::solve(group);
         for (const auto& job : jobs)
             job->adjoint().closePiece(piece);
@@ -107,6 +132,7 @@ public:
         workingGradient_.assign(outcome_.gradient.empty() ? 0 : working_.size(), 0);
 
         Batch batch{model, *architecture_, working_, samples, request, outcome_, tapeBytes, memory.mostSteps};
+        prepareSeries(batch);
         const int tiles = ceilDivide(rows, architecture_->samplesPerTile());
         const int groupTiles = ceilDivide(pooledRows(experiment), architecture_->samplesPerTile());
         const int stride = experiment.solver.pooled() ? groupTiles : tiles;

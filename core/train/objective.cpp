@@ -1,5 +1,7 @@
 #include "core/train/objective.h"
 
+#include "core/train/shooting.h"
+
 #include <cmath>
 
 namespace odescope {
@@ -10,11 +12,11 @@ class SolvedLoss : public Objective {
 public:
     explicit SolvedLoss(BatchSolver& solver) : solver_(solver) {}
 
-    Descent descentOn(const Model& model, const Samples& samples, std::span<const int> rows, int /*step*/,
+    Descent descentOn(const Model& model, const TrainingData& data, std::span<const int> rows, int /*step*/,
                       const std::stop_token& stop) override {
         const Outcome* outcome = nullptr;
         const Report report = solveAndScore(
-            solver_, model, samples,
+            solver_, model, data.samples,
             {.rows = rows, .gradient = Gradient::ForTraining, .keep = Keep::Scores, .stop = stop}, &outcome);
         return {report, outcome->gradient};
     }
@@ -50,7 +52,9 @@ std::optional<double> trustedLoss(BatchSolver& solver, const Model& model, const
     return solveAndScore(solver, accurate, samples, request).score.loss;
 }
 
-std::unique_ptr<Objective> objectiveFor(const Experiment& /*experiment*/, BatchSolver& solver) {
+std::unique_ptr<Objective> objectiveFor(const Experiment& experiment, BatchSolver& solver) {
+    if (taskOf(experiment).runsInTime)
+        return shootingObjective(solver);
     return std::make_unique<SolvedLoss>(solver);
 }
 

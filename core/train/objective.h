@@ -2,6 +2,7 @@
 
 #include "core/train/batch_solver.h"
 #include "core/train/score.h"
+#include "core/train/training_data.h"
 
 namespace odescope {
 
@@ -31,8 +32,8 @@ public:
     };
 
     virtual ~Objective() = default;
-    /// For these rows of the samples. Whatever is random in it must follow from the seed and `step` alone.
-    virtual Descent descentOn(const Model& model, const Samples& samples, std::span<const int> rows, int step,
+    /// For these of the samples. Whatever is random in it must follow from the seed and `step` alone.
+    virtual Descent descentOn(const Model& model, const TrainingData& data, std::span<const int> rows, int step,
                               const std::stop_token& stop) = 0;
 };
 

@@ -1,6 +1,8 @@
 #include "core/train/recipes.h"
 
+#include "core/data/crossing.h"
 #include "core/model/architecture.h"
+#include "core/model/split.h"
 #include "core/schema/setting.h"
 #include "core/train/decay_trials.h"
 
@@ -53,12 +55,36 @@ void proposeForTable(Proposal& proposal, const Dataset& table, const Progress& p
             decayByTrials(createModel(proposal.experiment, table), table, progress);
 }
 
+void proposeForSeries(Proposal& proposal, const Dataset& dataset) {
+    proposal.offer("model.output.kind", "identity");
+    proposal.offer("model.order.learned_start", true);
+    proposal.offer("solver.rtol", 1e-3);
+    proposal.offer("solver.atol", 1e-3);
+    // Two tiles of windows keep two cores busy, but a short record does not have so many.
+    const bool isLong = dataset.size() > 500;
+    proposal.offer("training.steps", std::int64_t{isLong ? 2500 : 1400});
+    proposal.offer("training.batch", std::int64_t{isLong ? 64 : 32});
+    if (dataset.size() == 0)
+        return;
+
+    const Model model = createModel(proposal.experiment, dataset);
+    const SeriesSplit split = seriesSplitOf(model.encoding.encode(dataset), splitOf(model, dataset));
+    const Record& record = *split.samples.record;
+    // Weights that vary with depth are laid over the span.
+    proposal.offer("model.depth.span",
+                   std::clamp(std::ceil(std::ranges::max(record.depths)), 1.0, settingFor("model.depth.span").maximum));
+    if (proposal.strategyIsOpen() && crossesItself(record, split.trained()))
+        proposal.offer("model.order.degree", std::int64_t{2});
+}
+
 } // namespace
 
 Experiment withUsualSettings(const Source& source, const Dataset& dataset, const Progress& progress) {
     Proposal proposal(source, dataset);
     if (source.isBareTable && taskOf(proposal.experiment).predictsAnswers())
         proposeForTable(proposal, dataset, progress);
+    if (dataset.isSeries())
+        proposeForSeries(proposal, dataset);
     return proposal.experiment;
 }
 

@@ -44,6 +44,8 @@ struct Request {
     const Grid<float>* backFrom = nullptr;
     /// After a stop, the rows that are not finished have the status `Cancelled`.
     std::stop_token stop = {};
+    /// Keep whole paths in Outcome::trails, with a point at least this often in depth. Not together with a gradient.
+    std::optional<double> trailSpacing = {};
 };
 
 /// The results of a solve. Apart from `gradient`, vectors have one entry, and grids one row, for each requested row, in
@@ -54,7 +56,7 @@ struct Outcome {
     /// user's units.
     Grid<float> outputs;
     /// The task's own loss, in the user's units. NaN for rows without their label or target, and where the solve
-    /// failed.
+    /// failed. Those of series are weighted by their cells, so that their mean is that over all cells.
     std::vector<double> losses;
     /// `training.kinetic` times the integral of ‖f‖². Empty without that penalty.
     std::vector<double> penalties;
@@ -69,6 +71,12 @@ struct Outcome {
     /// z at each of Request::depths, as [depth][value of the state].
     Grid<float> paths;
     std::vector<std::vector<StepRecord>> steps;
+    std::vector<Trail> trails;
+    /// For series, the outputs and the states at every row of every stretch, as far as Request::keep has them. A
+    /// stretch's rows begin at its entry of `firstRows`. They are NaN from where its solve failed.
+    Grid<float> rowOutputs;
+    Grid<float> rowStates;
+    std::vector<int> firstRows;
     /// Of the mean loss over all requested rows, laid out as Model::weights. It is meaningless if any solve failed.
     std::vector<float> gradient;
     /// Of the same mean loss, by each row's inputs in the model's units.

@@ -19,7 +19,8 @@ void TileJob::bind(const Batch& batch) {
     binding_ = {&experiment, &batch.architecture, batch.workingWeights.data(), nullptr, &scratch_};
     reported_.resize(batch.architecture.reportedValues());
     const bool sharedSteps = !experiment.solver.adaptive() || experiment.solver.pooled();
-    dynamics_.bind(binding_, experiment.model.takesImages() || (sharedSteps && !experiment.model.adaptiveDepth()));
+    dynamics_.bind(binding_,
+                   experiment.model.takesImages() || (sharedSteps && !experiment.model.adaptiveDepth() && !ofSeries()));
 }
 
 int TileJob::labelAt(int lane) const {
@@ -63,12 +64,13 @@ StepObserver* TileJob::prepareObserver() {
     if (const Architecture& architecture = batch_->architecture; architecture.layout)
         gather = [&architecture](const Lanes* state, std::span<float> out) { architecture.read(state, 0, out); };
     recorder_.reset(request.depths, gather);
-    if (request.depths.empty() && !request.stepRecords)
+    if (request.depths.empty() && !request.stepRecords && !request.trailSpacing)
         return nullptr;
     Outcome& outcome = batch_->outcome;
     for (int l = 0; l < size_; ++l)
         recorder_.setTarget(
-            l, {outcome.paths.row(first_ + l), request.stepRecords ? &outcome.steps[first_ + l] : nullptr});
+            l, {outcome.paths.row(first_ + l), request.stepRecords ? &outcome.steps[first_ + l] : nullptr,
+                request.trailSpacing ? &outcome.trails[first_ + l] : nullptr, request.trailSpacing.value_or(0)});
     return &recorder_;
 }
 
@@ -82,6 +84,8 @@ void TileJob::begin(int tile, float* gradient) {
     solver_.reset(dynamics_, settings, prepareObserver());
     zeroRows(solver_.state(), dynamics_.stateRows());
     entrance_.forward(binding_, inputs_.data(), solver_.state(), ends_);
+    if (ofSeries())
+        course_.begin(*batch_, binding_, dynamics_, first_, size_, solver_.state(), ends_);
     for (int l = 0; l < laneCount; ++l) {
         if (l < size_ && batch_->request.backFrom)
             batch_->architecture.write(solver_.state(), l, batch_->request.backFrom->row(batch_->sampleAt(first_ + l)));
@@ -93,7 +97,24 @@ void TileJob::begin(int tile, float* gradient) {
     }
 }
 
+int TileJob::pieces() const {
+    return ofSeries() ? course_.pieces() : binding_.settings().segments() + (batch_->request.until ? 1 : 0);
+}
+
+void TileJob::closePiece(int index) {
+    if (!ofSeries())
+        return;
+    LaneMask sound;
+    for (int l = 0; l < size_; ++l)
+        sound[l] = solver_.status()[l] == SolveStatus::Done;
+    course_.close(index, solver_.state(), sound);
+}
+
 void TileJob::openPiece(int index) {
+    if (ofSeries()) {
+        solver_.setPiece(course_.open(index, solver_.state()));
+        return;
+    }
     const ModelSettings& model = binding_.settings();
     const SolverSettings& solver = binding_.experiment->solver;
     const Request& request = batch_->request;
@@ -142,15 +163,17 @@ double TileJob::score(int lane, Lanes* outputs, Lanes* outputBar) {
     Cotangents cotangents{
         1.0 / batch_->outcome.size(), batch_->request.gradient == Gradient::ForTraining, stateBar, {outputBar, lane}};
     const TaskLogic& task = batch_->architecture.task;
-    const double loss = task.loss(sample, cotangents);
+    const double loss = ofSeries() ? course_.loss(lane) : task.loss(sample, cotangents);
     task.report(sample, loss, reported_);
     endBar_[lane] = cotangents.depth;
     if (taskRow)
         std::fill_n(&stateBar[*taskRow], lanes, cotangents.integral);
     if (const std::optional<int> row = dynamics_.kineticRow()) {
+        // For series it is a mean over time.
+        const double perDepth = batch_->duration > 0 ? batch_->outcome.size() / batch_->duration : 1;
         float bar = 0;
         batch_->outcome.penalties[first_ + lane] =
-            weighIntegralOfSquare(integralIn(*row), experiment.training.kinetic, cotangents.weight, bar);
+            weighIntegralOfSquare(integralIn(*row), experiment.training.kinetic * perDepth, cotangents.weight, bar);
         std::fill_n(&stateBar[*row], lanes, bar);
     }
     return loss;
@@ -196,7 +219,10 @@ void TileJob::finishForward() {
 }
 
 void TileJob::backpropagate() {
-    tape_.reverse(stateBar_.data(), endBar_, batch_->request.stop);
+    tape_.reverse(stateBar_.data(), endBar_, batch_->request.stop, [&](int piece) {
+        if (ofSeries())
+            course_.addCotangentsFrom(piece, stateBar_.data());
+    });
 }
 
 void TileJob::beginAdjoint() {
@@ -205,11 +231,22 @@ void TileJob::beginAdjoint() {
         adjoint_.addEndCotangent(endBar_);
 }
 
+void TileJob::openAdjointPiece(int index) {
+    if (ofSeries()) {
+        course_.addCotangentsFrom(adjoint_.forwardPiece(index), adjoint_.stateBar());
+        course_.setSlopes(adjoint_.forwardPiece(index), adjoint_.solver().state());
+    }
+    adjoint_.openPiece(index);
+}
+
 void TileJob::finishGradient() {
     Outcome& outcome = batch_->outcome;
     const bool adjoint = batch_->usesAdjoint();
 
-    entrance_.reverse(binding_, adjoint ? adjoint_.stateBar() : stateBar_.data(), endBar_, inputBar_.data());
+    Lanes* const stateBar = adjoint ? adjoint_.stateBar() : stateBar_.data();
+    if (ofSeries())
+        course_.finishCotangent(stateBar);
+    entrance_.reverse(binding_, stateBar, endBar_, inputBar_.data());
     for (int l = 0; l < size_; ++l) {
         if (adjoint) {
             outcome.status[first_ + l] = adjoint_.solver().status()[l];

@@ -2,37 +2,18 @@
 
 #include "core/model/dynamics.h"
 #include "core/model/entrance.h"
-#include "core/model/model.h"
 #include "core/ode/adjoint.h"
 #include "core/ode/tape.h"
-#include "core/train/request.h"
+#include "core/train/course.h"
 
 namespace odescope {
-
-/// One call of the batch solver, as all its tiles share it. Each tile writes only its own rows of the outcome.
-struct Batch {
-    const Model& model;
-    const Architecture& architecture;
-    std::span<const float> workingWeights;
-    const Samples& samples;
-    const Request& request;
-    Outcome& outcome;
-    size_t tapeBytes; ///< for each tile
-    int mostSteps;    ///< see MemoryPlan
-
-    bool differentiates() const { return request.gradient != Gradient::None; }
-    bool usesAdjoint() const { return model.experiment.training.gradient == GradientMethod::Adjoint; }
-    /// The segments, and one more piece for going on past them.
-    int pieces() const { return model.experiment.model.segments() + (request.until ? 1 : 0); }
-    /// The row of `samples` that stands at this position of the request and of the outcome.
-    int sampleAt(int position) const { return request.rows.empty() ? position : request.rows[position]; }
-};
 
 /// Takes one tile of samples through the model and back, in phases, so that a group of them can keep in step. It keeps
 /// its memory from tile to tile.
 ///
-/// The order is begin(), then openPiece() and a solve for each piece, then finishForward(). For a gradient,
-/// backpropagate() follows, or beginAdjoint() and the adjoint's pieces; then finishGradient() and flushGradient().
+/// The order is begin(), then openPiece(), a solve and closePiece() for each piece, then finishForward(). For a
+/// gradient, backpropagate() follows, or beginAdjoint() and the adjoint's pieces; then finishGradient() and
+/// flushGradient().
 class TileJob {
 public:
     /// Once for each call of the batch solver. The batch is borrowed until that call ends.
@@ -40,11 +21,15 @@ public:
     /// Loads the tile with this index in the request, and forms its first state. `gradient` has
     /// Architecture::workingCount values and is added to; it is null if nothing is differentiated.
     void begin(int tile, float* gradient);
+    /// The segments, and one more for going on past them; or those of a Course.
+    int pieces() const;
     void openPiece(int index);
+    void closePiece(int index);
     /// Writes outputs and losses, and prepares the cotangent of the last state.
     void finishForward();
     void backpropagate();
     void beginAdjoint();
+    void openAdjointPiece(int index);
     /// From the cotangent of the first state to the rest of the gradient.
     void finishGradient();
     /// Adds what was held back over all tiles since the last call. They must all have had the same `gradient`.
@@ -60,6 +45,7 @@ private:
     /// Writes one sample's outputs and its cotangents, and returns its loss.
     double score(int lane, Lanes* outputs, Lanes* outputBar);
     int labelAt(int lane) const;
+    bool ofSeries() const { return batch_->samples.record != nullptr; }
     /// The lanes that take steps: one for each sample, or all for an image.
     int busyLanes() const { return batch_->architecture.layout ? laneCount : size_; }
 
@@ -72,6 +58,7 @@ private:
     Tape tape_;
     Adjoint adjoint_;
     PathRecorder recorder_;
+    Course course_;
 
     int first_ = 0;
     int size_ = 0;

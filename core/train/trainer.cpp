@@ -6,25 +6,6 @@
 
 namespace odescope {
 
-TrainingData::TrainingData(const Model& model, const Dataset& dataset)
-    : samples(model.encoding.encode(dataset)), split(splitOf(model, dataset)), places(placesOf(samples)) {
-    sortByPlace(split.train, places);
-    sortByPlace(split.test, places);
-    const int most = samples.images ? mostWatchedImages : mostWatchedRows;
-    watched = {evenSample(split.train, most), evenSample(split.test, most)};
-    if (split.train.empty())
-        return;
-    const TaskLogic& task = taskOf(model.experiment);
-    baseline = task.baseline(samples, model.encoding, split.train, split.test.empty() ? split.train : split.test);
-    if (!task.predictsClass())
-        return;
-    const std::vector<int> counts = countClasses(samples.labels, split.train, model.experiment.model.outputs);
-    const double perClass =
-        1.0 * count(split.train) / static_cast<double>(count(counts) - std::ranges::count(counts, 0));
-    for (const int rows : counts)
-        samples.balance.push_back(perClass / std::max(rows, 1));
-}
-
 Message explainDivergence(SolveStatus failure, int step) {
     const Message advice = failure == SolveStatus::AdjointDrifted ? Message("Try backprop, or a tighter tolerance.")
                            : failure == SolveStatus::TapeFull
@@ -87,7 +68,7 @@ Report Trainer::heed(const Report& report) {
 }
 
 Report Trainer::step(const std::stop_token& stop) {
-    const Objective::Descent descent = objective_->descentOn(model_, data_->samples, nextBatch(), steps(), stop);
+    const Objective::Descent descent = objective_->descentOn(model_, *data_, nextBatch(), steps(), stop);
     Report report = heed(descent.report);
     if (report.failure)
         return report;

@@ -155,7 +155,7 @@ private slots:
                     QTest::keyClick(box, Qt::Key_Down);
             for (QComboBox* box : dialog.findChildren<QComboBox*>())
                 if (box->accessibleName() == u"Use of column 3")
-                    QTest::keyClick(box, Qt::Key_Down);
+                    QTest::keyClick(box, Qt::Key_End);
             static_cast<ImportDialog&>(dialog).accept();
         });
         window_->files().open(sandbox_->file("pets.csv"));

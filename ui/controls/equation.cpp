@@ -38,6 +38,8 @@ QStringList equationLines(const Experiment& experiment, const Theme& theme, int 
         flow += part("model.depth_variance", "s") + plain(",");
     if (model.dataControl)
         flow += part("model.data_control", density ? "c" : "x") + plain(",");
+    if (model.forcings > 0)
+        flow += plain("u(s),");
     flow += (higher ? plain("q,") + part("model.order", model.order.degree > 2 ? "q',\\dots" : "q'") : plain("z")) +
             plain(")");
     if (variesWeights && !(higher && model.dataControl))
@@ -57,13 +59,15 @@ QStringList equationLines(const Experiment& experiment, const Theme& theme, int 
         start += plain(",\\,") + part("model.order", QString(model.order.degree > 2 ? "q',\\dots" : "q'(0)") +
                                                          (model.order.learnedStart ? "=h_p(x)" : "=0"));
 
-    const QString depth = taskOf(experiment).followsCurve ? plain("s")
-                          : model.adaptiveDepth()         ? part("model.depth.", "S(x)")
-                                                          : plain(QString::number(model.depth.span, 'g', 3));
+    const QString depth = taskOf(experiment).followsCurve || taskOf(experiment).runsInTime ? plain("s")
+                          : model.adaptiveDepth() ? part("model.depth.", "S(x)")
+                                                  : plain(QString::number(model.depth.span, 'g', 3));
     const QString last = plain("z(") + depth + plain(")");
     QString end = model.output.kind == OutputKind::Identity ? last : plain("h_y(") + last + plain(")");
     if (density)
         end = plain("\\log p(x)=\\log N(") + last + plain(")+\\,\\int\\text{tr}\\,\\partial f/\\partial z");
+    else if (taskOf(experiment).runsInTime)
+        end += plain("\\approx x(s)");
     else
         end = taskOf(experiment).followsCurve ? end + plain("\\approx\\beta(s)") : plain("ŷ=") + end;
     if (higher)

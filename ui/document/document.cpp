@@ -142,7 +142,8 @@ void Document::chooseGenerator(Generator generator) {
             [&, present = setup()](const Progress& progress) { return withGenerator(present, generator, progress); });
         act(tr("Dataset"), [&] {
             // A model that is training takes the new data as it comes; one that rests makes way for a fresh start.
-            if ((playing() && next.experiment.model.takesImages() == experiment().model.takesImages()) ||
+            if ((playing() && next.experiment.model.takesImages() == experiment().model.takesImages() &&
+                 !setup().dataset->isSeries()) ||
                 runs_.active().size() > 1)
                 runs_.change(next);
             else

@@ -59,7 +59,8 @@ Opened openRun(const Path& path, const Source& source, const Setup& present, con
 Opened openRun(Source source, Dataset table, const Experiment& present, const Progress& progress) {
     const auto dataset = std::make_shared<const Dataset>(std::move(table));
     // The strategy of an earlier file was chosen for that file.
-    const bool chosen = present.data.file.empty() && !present.model.takesImages();
+    const bool chosen = !dataset->isSeries() && !taskOf(present).runsInTime && present.data.file.empty() &&
+                        !present.model.takesImages();
     for (const std::string_view key : strategyKeys)
         if (const Setting& setting = settingFor(key); chosen && setting.get(present) != setting.get({})) {
             setting.store(source.experiment, setting.get(present));
@@ -68,6 +69,11 @@ Opened openRun(Source source, Dataset table, const Experiment& present, const Pr
         }
     source.experiment = fitted(source.experiment, dataset).experiment;
     return untrained(source, dataset, progress);
+}
+
+Opened openMotionSheet(const Experiment& present) {
+    const Dataset sheet{{.inputs = {"x", "y"}, .time = "t", .series = "series"}};
+    return untrained({{.data = {.testFraction = 0}, .seed = present.seed}}, std::make_shared<const Dataset>(sheet), {});
 }
 
 } // namespace odescope

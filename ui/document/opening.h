@@ -22,4 +22,7 @@ Opened openRun(const Path& path, const Source& source, const Setup& present, con
 /// `present` unless that is the plain one.
 Opened openRun(Source source, Dataset table, const Experiment& present, const Progress& progress = {});
 
+/// A blank sheet on which motions are drawn with the pen. Nothing of them is held out.
+Opened openMotionSheet(const Experiment& present);
+
 } // namespace odescope

@@ -17,7 +17,7 @@ namespace odescope {
 namespace {
 
 Experiment resized(Experiment experiment, const Dataset& dataset) {
-    experiment.model.inputs = experiment.model.outputs = 0;
+    experiment.model.inputs = experiment.model.outputs = experiment.model.forcings = 0;
     experiment.model.imageSize.clear();
     experiment.model.field.kind = dataset.images ? FieldKind::Conv : FieldKind::Mlp;
     return fittedTo(dataset, experiment);
@@ -84,7 +84,7 @@ QString objectionTo(const Setup& setup, const Setting& setting, const SettingVal
 }
 
 Experiment suitedTo(bool images, const Experiment& experiment) {
-    if (images == experiment.model.takesImages())
+    if (images == experiment.model.takesImages() && !taskOf(experiment).runsInTime)
         return experiment;
     Experiment usual = images ? usualImageExperiment() : Experiment();
     usual.seed = experiment.seed;
@@ -120,6 +120,7 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     experiment.data.target = experiment.data.inputs = {};
     experiment.data.reader = {};
     experiment.data.missing = MissingRule::Fill;
+    experiment.data.overTime = {};
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
 }
 
@@ -142,6 +143,10 @@ bool trainsOnUnder(const Setup& a, const Setup& b) {
     return a.dataset->names == b.dataset->names && !firstDifference(a.experiment, b.experiment, Effect::NewRun);
 }
 
+SeriesSettings columnsOfSeries(const ColumnNames& names) {
+    return {names.time, names.series, names.forcings};
+}
+
 void exportExperiment(const Path& path, const Setup& setup, const Progress& progress) {
     Experiment experiment = setup.experiment;
     DataSettings& data = experiment.data;
@@ -152,6 +157,7 @@ void exportExperiment(const Path& path, const Setup& setup, const Progress& prog
         data.reader = {};
         data.inputs = setup.dataset->names.inputs;
         data.target = taskOf(experiment).target == TargetUse::None ? Names{} : setup.dataset->names.targets;
+        data.overTime = columnsOfSeries(setup.dataset->names);
         writeAtomically(data.file, datasetCsv(*setup.dataset, progress));
     }
     writeExperiment(path, experiment);

@@ -25,7 +25,7 @@ Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue
 /// Why that edit would be refused; empty if it would not.
 QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value);
 /// The experiment if it is for that kind of data. Otherwise the usual one, since what suits points is far too slow for
-/// images.
+/// images, and what suits series fits neither.
 Experiment suitedTo(bool images, const Experiment& experiment);
 Setup withGenerator(const Setup& setup, Generator generator, const Progress& progress = {});
 /// The data is then a drawing, and no longer that of a generator or file.
@@ -36,6 +36,9 @@ std::vector<Setup> usualFour(const Setup& setup);
 
 /// Whether a run made for one goes on under the other, or must make way for a new one.
 bool trainsOnUnder(const Setup& a, const Setup& b);
+
+/// The settings under which a table of these columns is read as the same series.
+SeriesSettings columnsOfSeries(const ColumnNames& names);
 
 /// Writes an experiment file from which `odescope train` repeats the run. Drawn data goes into a table beside it.
 void exportExperiment(const Path& path, const Setup& setup, const Progress& progress = {});

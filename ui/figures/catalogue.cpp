@@ -20,7 +20,12 @@ std::vector<ViewInfo> listViews() {
                                  points,
                                  std::pair(Layer::Grid, Sketch::tr("Warped input grid")),
                                  boundary,
-                                 probe};
+                                 probe,
+                                 std::pair(Layer::FixedPoints, Sketch::tr("Fixed points")),
+                                 std::pair(Layer::Nullclines, Sketch::tr("Nullclines")),
+                                 std::pair(Layer::Divergence, Sketch::tr("Divergence")),
+                                 std::pair(Layer::Stretch, Sketch::tr("Stretching")),
+                                 std::pair(Layer::TrueField, Sketch::tr("True field of typed equations"))};
     return {{ViewKind::Input,
              "input",
              Sketch::tr("Input space"),
@@ -61,7 +66,14 @@ std::vector<ViewInfo> listViews() {
              {},
              AxesOf::Nothing,
              true},
-            {ViewKind::Confusion, "confusion", Sketch::tr("Confusion matrix"), views::confusion, {}}};
+            {ViewKind::Confusion, "confusion", Sketch::tr("Confusion matrix"), views::confusion, {}},
+            {ViewKind::Series,
+             "series",
+             Sketch::tr("Series in time"),
+             views::series,
+             {points, paths, {Layer::Forecast, Sketch::tr("Forecast")}},
+             AxesOf::Variable,
+             true}};
 }
 
 } // namespace
@@ -86,6 +98,8 @@ ViewKind viewNamed(std::string_view name) {
 }
 
 Arrangement defaultArrangement(const Experiment& experiment) {
+    if (taskOf(experiment).runsInTime)
+        return {{{ViewKind::Series}, {ViewKind::Flow}}, {{ViewKind::Metrics}}};
     if (experiment.model.takesImages())
         return {{{ViewKind::Input}, {ViewKind::Channels}, {ViewKind::Flow}},
                 {{ViewKind::Metrics}, {ViewKind::Confusion}}};

@@ -9,7 +9,7 @@ namespace odescope {
 
 class Sketch;
 
-enum class AxesOf { Nothing, Input, State, OneStateEntry };
+enum class AxesOf { Nothing, Input, State, OneStateEntry, Variable };
 
 struct ViewInfo {
     ViewKind kind;

@@ -2,6 +2,7 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "ui/figures/catalogue.h"
+#include "ui/figures/views/task_views.h"
 #include "ui/figures/views/views.h"
 
 namespace odescope {
@@ -57,36 +58,47 @@ Figure Composer::compose(const Stage& stage, const ViewOptions& options, QSizeF 
         return views::metrics(stage, options);
 
     const bool strip = options.kind == ViewKind::Filmstrip;
-    const int frames = strip ? filmstripFrames : 1;
+    const bool ofVariables = options.kind == ViewKind::Series;
+    const int subjects = count(stage.subjects);
+    const int parts = strip         ? filmstripFrames
+                      : ofVariables ? views::seriesPanels(stage.subjects[0].snapshot->model.experiment, options)
+                                    : 1;
     Stage shared = stage;
-    shared.detail /= static_cast<double>(stage.subjects.size()) * (strip ? 2 : 1);
-    Figure figure{.panels = std::vector<Panel>(stage.subjects.size() * frames),
-                  .columns = strip && stage.subjects.size() > 1 ? frames : 0,
+    shared.detail /= subjects * (strip ? 2 : 1);
+    shared.atRest = stage.detail > 1 || stage.exhaustive;
+    Figure figure{.panels = std::vector<Panel>(subjects * parts),
+                  .columns = ofVariables             ? subjects
+                             : strip && subjects > 1 ? parts
+                                                     : 0,
                   .theme = stage.theme};
     QStringList captions;
-    auto panel = figure.panels.begin();
-    for (const Subject& subject : stage.subjects)
-        for (int frame = 0; frame < frames; ++frame, ++panel) {
-            viewInfo(options.kind)
-                .compose({shared,
-                          stage.theme,
-                          options,
-                          analysisOf(subject, stop),
-                          framing,
-                          figure,
-                          *panel,
-                          {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
-                          strip ? frame / (frames - 1.0) : stage.depth});
-            panel->showsAxes &= !panel->marks.empty() && !(strip && stage.subjects.size() > 1);
-            if (stage.subjects.size() > 1 && frame == 0) {
-                panel->title = subject.name;
-                panel->titleColour = stage.theme.runColour(subject.colour);
+    for (int index = 0; index < subjects; ++index)
+        for (int part = 0; part < parts; ++part) {
+            const Subject& subject = stage.subjects[index];
+            Panel& panel = figure.panels[ofVariables ? part * subjects + index : index * parts + part];
+            const std::map<ViewKind, views::View> own = views::viewsOf(subject.snapshot->model.experiment).replaced;
+            (own.contains(options.kind) ? own.at(options.kind) : viewInfo(options.kind).compose)(
+                {shared,
+                 stage.theme,
+                 options,
+                 analysisOf(subject, stop),
+                 framing,
+                 figure,
+                 panel,
+                 {std::max(panelSize.width(), 20.0), std::max(panelSize.height(), 20.0)},
+                 strip ? part / (parts - 1.0) : stage.depth,
+                 ofVariables ? part : 0});
+            panel.showsAxes &= !panel.marks.empty() && !(strip && subjects > 1);
+            if (subjects > 1 && part == 0) {
+                panel.title = subject.name;
+                panel.titleColour = stage.theme.runColour(subject.colour);
             }
             captions << figure.caption;
         }
-    shareAxisNames(figure.panels);
+    if (!ofVariables)
+        shareAxisNames(figure.panels);
     // One caption must be true of every panel.
-    if (captions.count(figure.caption) != captions.size())
+    if (captions.count(figure.caption) != captions.size() && !ofVariables)
         figure.caption =
             options.kind == ViewKind::Depth
                 ? Sketch::tr("One coordinate against depth. Only paths that share a field on a line cannot cross.")

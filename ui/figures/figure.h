@@ -94,6 +94,7 @@ struct Panel {
     bool logarithmic = false; ///< y is stored as its logarithm to base ten
     int group = 0;            ///< panels of a group pan and zoom together
     PanelRole role = PanelRole::Plain;
+    bool takesPen = false; ///< it shows the plane in which motions are drawn
     Cursor cursor = Cursor::None;
     double depthExtent = 1;
     std::vector<Mark> marks;

@@ -14,12 +14,6 @@ Box grown(const Box& box, double margin) {
     return {box.at(-margin, -margin), box.at(1 + margin, 1 + margin)};
 }
 
-std::array<int, 2> chosenAxes(const ViewOptions& options, int size) {
-    const int x = options.axes[0] >= 0 && options.axes[0] < size ? options.axes[0] : 0;
-    const bool usable = options.axes[1] >= 0 && options.axes[1] < size && options.axes[1] != x;
-    return {x, usable ? options.axes[1] : (x + 1) % size};
-}
-
 Plane principalPlane(const std::vector<Axis>& axes) {
     return {{axes[0], axes[1]}, {Sketch::tr("PC 1"), Sketch::tr("PC 2")}};
 }
@@ -117,6 +111,12 @@ void Sketch::framePixels() const {
     panel.window = {{0, 0}, size};
 }
 
+std::array<int, 2> Sketch::chosenAxes(int entries) const {
+    const int x = options.axes[0] >= 0 && options.axes[0] < entries ? options.axes[0] : 0;
+    const bool usable = options.axes[1] >= 0 && options.axes[1] < entries && options.axes[1] != x;
+    return {x, usable ? options.axes[1] : (x + 1) % entries};
+}
+
 Plane Sketch::inputPlane() const {
     const int inputs = analysis.settings().inputs;
     if (inputs > 2 && options.axes[0] == ViewOptions::principalAxis) {
@@ -127,10 +127,9 @@ Plane Sketch::inputPlane() const {
     }
     Plane plane;
     const bool automatic = inputs > 2 && options.axes[0] == ViewOptions::automaticAxis;
-    const std::array<int, 2> chosen = automatic
-                                          ? framing.keptAxes(analysis.model().encoding.names.inputs, stage.detail > 1,
-                                                             [&] { return leadingInputs(analysis); })
-                                          : chosenAxes(options, inputs);
+    const std::array<int, 2> chosen = automatic ? framing.keptAxes(analysis.model().encoding.names.inputs, stage.atRest,
+                                                                   [&] { return leadingInputs(analysis); })
+                                                : chosenAxes(inputs);
     for (const int i : {0, 1}) {
         plane.axes[i] = Axis::along(chosen[i], inputs);
         plane.axes[i].offset = encoding().inputs.decode(chosen[i], 0);
@@ -151,7 +150,7 @@ Plane Sketch::statePlane() const {
     const int states = analysis.settings().stateSize();
     if (ofImages() || (states > 2 && options.axes[0] < 0))
         return principalPlane(analysis.principalStateAxes());
-    const auto [x, y] = chosenAxes(options, states);
+    const auto [x, y] = chosenAxes(states);
     return {{Axis::along(x, states), Axis::along(y, states)},
             {states == 1 ? QStringLiteral("z") : stateName(x), stateName(y)}};
 }

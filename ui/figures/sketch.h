@@ -82,6 +82,7 @@ public:
     Panel& panel;
     Point size; ///< of the panel, in pixels
     double depthFraction;
+    int part = 0; ///< which of the subject's panels this is, where it has several
 
     double depth() const { return depthFraction * analysis.extent(); }
     const Paths& probe() const { return analysis.probe(stage.probe); }
@@ -95,6 +96,8 @@ public:
     void frame(const Bounds& bounds, const QString& xName, const QString& yName, bool equalAspect = false) const;
     /// For views that lay out their own parts: no axes, and coordinates that are pixels from the bottom left.
     void framePixels() const;
+    /// The two of so many entries that the user has put on the axes, or else the first ones.
+    std::array<int, 2> chosenAxes(int entries) const;
     /// With one input, only the first axis has a meaning.
     Plane inputPlane() const;
     Plane statePlane() const;

@@ -25,6 +25,8 @@ struct Stage {
     double detail = 1;
     /// For a file: views that count rows take all of them, however long that takes.
     bool exhaustive = false;
+    /// The composer sets it where a picture need not keep up with anything.
+    bool atRest = false;
 };
 
 } // namespace odescope

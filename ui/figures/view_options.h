@@ -22,7 +22,8 @@ enum class ViewKind {
     Check,
     Readout,
     Channels,
-    Confusion
+    Confusion,
+    Series
 };
 
 enum class Layer {
@@ -34,7 +35,13 @@ enum class Layer {
     Boundary = 32,
     Probe = 64,
     Samples = 128,
-    DepthAxis = 256
+    DepthAxis = 256,
+    FixedPoints = 512,
+    Nullclines = 1024,
+    Divergence = 2048,
+    Stretch = 4096,
+    TrueField = 8192,
+    Forecast = 16384
 };
 using Layers = QFlags<Layer>;
 
@@ -46,7 +53,8 @@ struct ViewOptions {
     static constexpr int principalAxis = -2;
 
     ViewKind kind = ViewKind::Input;
-    Layers hidden = Layers(Layer::Grid) | Layer::DepthAxis;
+    Layers hidden = Layers(Layer::Grid) | Layer::DepthAxis | Layer::FixedPoints | Layer::Nullclines |
+                    Layer::Divergence | Layer::Stretch;
     /// Entries of the input or state; or automatically the inputs that matter most, and a large state's principal axes.
     std::array<int, 2> axes{automaticAxis, automaticAxis};
     double yaw = -0.6;

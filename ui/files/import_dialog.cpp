@@ -52,6 +52,12 @@ ImportDialog::ImportDialog(Source source, QWidget* parent) : QDialog(parent), so
         task_->addItem(text(choice.label));
     connect(task_, &QComboBox::activated, this, [this](int index) {
         source_.experiment.task = static_cast<Task>(index);
+        // The roles of a record's columns and those of any other table's do not carry over.
+        if (DataSettings& data = source_.experiment.data;
+            taskOf(source_.experiment).runsInTime != import_.dataset.isSeries()) {
+            data.inputs = data.target = {};
+            data.overTime = {};
+        }
         reconsider(false);
         if (usable_)
             showRoles();
@@ -87,6 +93,7 @@ void ImportDialog::read(const Progress& progress) {
 void ImportDialog::reread() {
     // The columns may have other names now.
     source_.experiment.data.inputs = source_.experiment.data.target = source_.experiment.data.reader.categorical = {};
+    source_.experiment.data.overTime = {};
     preview_->setColumnCount(0);
     try {
         runJob(tr("Reading the table…"), [&](const Progress& progress) { read(progress); });
@@ -121,7 +128,8 @@ void ImportDialog::addBoxesFrom(int column) {
         if (preview_->cellWidget(0, column))
             continue;
         auto* const box = new QComboBox;
-        box->addItems({tr("Categories"), tr("Input"), tr("Target"), tr("Unused")});
+        box->addItems(
+            {tr("Categories"), tr("Input"), tr("Target"), tr("Time"), tr("Series"), tr("Forcing"), tr("Unused")});
         box->setCurrentIndex(roles_[column]);
         box->setAccessibleName(tr("Use of column %1").arg(column + 1));
         connect(box, &QComboBox::activated, this, [this, column](int role) {
@@ -184,10 +192,13 @@ void ImportDialog::showRoles() {
         const std::string prefix = indicatorName(name, "");
         const auto indicator = inputs.lower_bound(prefix);
         const bool hasIndicators = indicator != inputs.end() && indicator->starts_with(prefix);
-        roles_[column] = std::ranges::count(names.targets, name) > 0 ? Target
-                         : inputs.contains(name)                     ? Input
-                         : hasIndicators                             ? Categories
-                                                                     : Unused;
+        roles_[column] = !name.empty() && name == names.time            ? Time
+                         : !name.empty() && name == names.series        ? Series
+                         : std::ranges::count(names.forcings, name) > 0 ? Forcing
+                         : std::ranges::count(names.targets, name) > 0  ? Target
+                         : inputs.contains(name)                        ? Input
+                         : hasIndicators                                ? Categories
+                                                                        : Unused;
         if (auto* const box = static_cast<QComboBox*>(preview_->cellWidget(0, column)))
             box->setCurrentIndex(roles_[column]);
     }
@@ -196,17 +207,31 @@ void ImportDialog::showRoles() {
 void ImportDialog::readRoles() {
     DataSettings& data = source_.experiment.data;
     data.inputs = data.target = data.reader.categorical = {};
+    data.overTime = {};
+    // With a target the table is no record in time, and its time is an input like any other.
+    if (std::ranges::count(roles_, Target) > 0 && !taskOf(source_.experiment).runsInTime)
+        std::ranges::replace_if(
+            roles_, [](Role role) { return role == Time || role == Series || role == Forcing; }, Input);
+    for (int column = 0; column < table_->columns(); ++column)
+        if (auto* const box = static_cast<QComboBox*>(preview_->cellWidget(0, column)))
+            box->setCurrentIndex(roles_[column]);
     table_->setCategorical({});
     for (int column = 0; column < table_->columns(); ++column) {
-        if (roles_[column] != Unused)
-            (roles_[column] == Target ? data.target : data.inputs).push_back(table_->names()[column]);
+        if (roles_[column] == Time || roles_[column] == Series)
+            (roles_[column] == Time ? data.overTime.time : data.overTime.series) = table_->names()[column];
+        else if (roles_[column] != Unused)
+            (roles_[column] == Target    ? data.target
+             : roles_[column] == Forcing ? data.overTime.forcings
+                                         : data.inputs)
+                .push_back(table_->names()[column]);
         if (roles_[column] == Categories && table_->isNumeric(column))
             data.reader.categorical.push_back(table_->names()[column]);
     }
     table_->setCategorical(data.reader.categorical);
     reconsider(false);
     if (usable_ && (data.inputs.empty() || (data.target.empty() && !import_.dataset.names.targets.empty()))) {
-        summary_->setText(tr("Choose at least one input, and a target unless the task is density or tracking."));
+        summary_->setText(
+            tr("Choose at least one input, and a target unless the task is density, tracking or dynamics."));
         accept_->setEnabled(false);
     }
 }

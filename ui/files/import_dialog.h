@@ -27,7 +27,7 @@ public:
     void accept() override;
 
 private:
-    enum Role { Categories, Input, Target, Unused };
+    enum Role { Categories, Input, Target, Time, Series, Forcing, Unused };
 
     /// Reads the file under the present reader settings. It may run in a job.
     void read(const Progress& progress);

@@ -7,6 +7,7 @@
 #include "core/io/tables/table_columns.h"
 #include "core/model/architecture.h"
 #include "core/schema/strategies.h"
+#include "core/train/recipes.h"
 #include "ui/document/view_json.h"
 
 #include <QDir>
@@ -73,26 +74,30 @@ private:
 };
 
 std::vector<Setup> setupsFrom(const Json& json, const Path& path, LessonData& data) {
-    Experiment base = json.contains("preset") ? openSource(json["preset"]).experiment : Experiment();
-    applyJson(json.value("set", Json::object()), base);
+    Source base = json.contains("preset") ? openSource(json["preset"]) : Source();
+    base.isBareTable = false;
+    base.named.merge(applyJson(json.value("set", Json::object()), base.experiment));
     const Json variants = json.value("runs", Json::array({Json::object()}));
     if (!variants.is_array() || variants.empty() || variants.size() > Workspace::mostActive)
         throw InputError("\"runs\" must list the settings of 1 to {} runs.", Workspace::mostActive);
 
     std::vector<Setup> setups;
     for (const Json& changes : variants) {
-        Experiment experiment = base;
-        if (changes.is_string())
+        Source source = base;
+        Experiment& experiment = source.experiment;
+        if (changes.is_string()) {
             experiment = withStrategy(experiment, changes.get<std::string>());
-        else
-            applyJson(changes, experiment);
+            source.named.insert(strategyKeys.begin(), strategyKeys.end());
+        } else {
+            source.named.merge(applyJson(changes, experiment));
+        }
         experiment = loadedFrom(path, experiment);
         const auto dataset = !setups.empty() ? setups[0].dataset
                              : json.contains("table")
                                  ? std::make_shared<const Dataset>(
                                        importTable(Table(json["table"].get<std::string>()), experiment).dataset)
                                  : data.of(experiment);
-        setups.push_back({fittedTo(*dataset, experiment), dataset});
+        setups.push_back({withUsualSettings(source, *dataset), dataset});
         const Architecture meaningful(setups.back().experiment);
     }
     return setups;
@@ -166,7 +171,8 @@ void appendStep(const Path& path, const LessonStep& step) {
                     .inputs = run.dataset->names.inputs,
                     .standardize = data.standardizes(),
                     .testFraction = data.testFraction,
-                    .curve = data.curve};
+                    .curve = data.curve,
+                    .overTime = columnsOfSeries(run.dataset->names)};
             experiment.model.outputs = 0;
             stored["table"] = datasetCsv(*run.dataset);
         }

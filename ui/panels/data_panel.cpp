@@ -3,6 +3,7 @@
 #include "core/data/generators.h"
 #include "ui/controls/style.h"
 #include "ui/figures/figure.h"
+#include "ui/panels/equations_dialog.h"
 #include "ui/panels/session.h"
 
 #include <QGridLayout>
@@ -15,13 +16,13 @@
 namespace odescope {
 namespace {
 
-constexpr int thumbnailSize = 38;
-constexpr int thumbnailsPerRow = 6;
+constexpr int thumbnailSize = 32;
+constexpr int thumbnailsPerRow = 7;
 constexpr int brushes = 10;
 
 QIcon thumbnail(Generator generator, const Theme& theme, double ratio) {
-    if (generator == Generator::FashionMnist)
-        return icon(QStringLiteral("shirt"));
+    if (generator == Generator::FashionMnist || generator == Generator::Equations)
+        return icon(generator == Generator::Equations ? QStringLiteral("dynamics") : QStringLiteral("shirt"));
     const Dataset dataset = generate({.generator = generator, .samples = 260}, 0);
     QPixmap picture(QSize(thumbnailSize, thumbnailSize) * ratio);
     picture.fill(Qt::transparent);
@@ -73,13 +74,14 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, 
         button->setCheckable(true);
         button->setIconSize({thumbnailSize, thumbnailSize});
         button->setStyleSheet(QStringLiteral("padding: 0"));
-        connect(button, &QToolButton::clicked, this,
-                [this, generator] { session_.document.chooseGenerator(generator); });
+        connect(button, &QToolButton::clicked, this, [this, generator] {
+            generator == Generator::Equations ? askForDynamics() : session_.document.chooseGenerator(generator);
+        });
         place(button);
         thumbnails_.emplace_back(generator, button);
     }
     for (QAction* action : {openTable, openImages}) {
-        QToolButton* const button = toolButton(action, Qt::ToolButtonTextUnderIcon);
+        QToolButton* const button = toolButton(action);
         button->setStyleSheet(QStringLiteral("padding: 0"));
         place(button);
     }
@@ -101,10 +103,10 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, 
 
     auto* const others = new QHBoxLayout;
     others->setSpacing(1);
-    addTool(
-        others,
-        toolButton(tr("Pen"), icon(QStringLiteral("pen")), tr("Pen: draw the target function, or the curve to track")),
-        ToolKind::Pen);
+    addTool(others,
+            toolButton(tr("Pen"), icon(QStringLiteral("pen")),
+                       tr("Pen: draw the target function, the curve to track, or a motion")),
+            ToolKind::Pen);
     addTool(others, toolButton(tr("Eraser"), icon(QStringLiteral("eraser"))), ToolKind::Eraser);
     addTool(others,
             toolButton(tr("Probe"), icon(QStringLiteral("probe")),
@@ -126,6 +128,7 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, 
 
     connect(&session.document, &Document::changed, this, &DataPanel::refresh);
     connect(&session, &Session::themeChanged, this, &DataPanel::drawThumbnails);
+    connect(&session, &Session::dynamicsWanted, this, &DataPanel::askForDynamics);
     drawThumbnails();
 }
 
@@ -140,6 +143,14 @@ QToolButton* DataPanel::addTool(QHBoxLayout* row, QToolButton* button, ToolKind 
     row->addWidget(button);
     tools_.push_back({button, kind, label, button->toolTip()});
     return button;
+}
+
+void DataPanel::askForDynamics() {
+    if (EquationsDialog dialog(session_.document.experiment(), this); dialog.exec() == QDialog::Accepted) {
+        session_.document.open(dialog.takeRun().start, false);
+        toolWasForced_ = true;
+    }
+    refresh();
 }
 
 void DataPanel::drawThumbnails() {
@@ -158,7 +169,11 @@ void DataPanel::refresh() {
     tool.label = std::min(tool.label, count(classes));
     const auto usable = [&](ToolKind kind) { return toolObjection(kind, setup).isEmpty(); };
     if (toolWasForced_ || !usable(tool.kind)) {
-        tool.kind = usable(ToolKind::Pen) ? ToolKind::Pen : usable(ToolKind::Spray) ? ToolKind::Spray : ToolKind::Probe;
+        const bool hasRecord = setup.dataset->isSeries() && (setup.experiment.data.generator != Generator::None ||
+                                                             !setup.experiment.data.file.empty());
+        tool.kind = usable(ToolKind::Pen) && !hasRecord ? ToolKind::Pen
+                    : usable(ToolKind::Spray)           ? ToolKind::Spray
+                                                        : ToolKind::Probe;
         toolWasForced_ = true;
     }
     for (const auto& [button, kind, label, tip] : tools_) {

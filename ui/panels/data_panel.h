@@ -20,6 +20,7 @@ public:
 
 private:
     QToolButton* addTool(QHBoxLayout* row, QToolButton* button, ToolKind kind, int label = 0);
+    void askForDynamics();
     void drawThumbnails();
     void refresh();
 

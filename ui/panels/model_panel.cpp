@@ -32,7 +32,7 @@ ModelPanel::ModelPanel(Session& session)
     tasks.erase(tasks.begin());
     for (size_t i = 0; i < tasks.size(); ++i)
         tasks[i].label = text(logicOf(allTasks()[i]).verb);
-    constexpr int mostInRow = 4;
+    constexpr int mostInRow = 3;
     for (int first = 0; first < count(tasks); first += mostInRow)
         addRow(tr("Task"), {tasks.begin() + first, tasks.begin() + std::min(first + mostInRow, count(tasks))});
     addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
@@ -74,6 +74,13 @@ std::vector<ModelPanel::Option> ModelPanel::choicesOf(std::string_view key) cons
     return options;
 }
 
+/// Dynamics is always on offer, but other data cannot be made into series.
+bool ModelPanel::asksForSeries(const Option& option) const {
+    Experiment chosen;
+    option.setting->store(chosen, option.value);
+    return taskOf(chosen).runsInTime && !session_.document.setup().dataset->isSeries();
+}
+
 void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
     auto* const row = new QHBoxLayout;
     row->setSpacing(3);
@@ -88,7 +95,10 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
         option.button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         option.button->installEventFilter(this);
         connect(option.button, &QToolButton::clicked, this, [this, option](bool on) {
-            session_.document.set(option.setting->key, on ? option.value : option.off.value_or(option.value));
+            if (asksForSeries(option))
+                emit session_.dynamicsWanted();
+            else
+                session_.document.set(option.setting->key, on ? option.value : option.off.value_or(option.value));
             refresh();
         });
         row->addWidget(option.button, static_cast<int>(option.label.size()) + 3);
@@ -99,26 +109,31 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
 
 void ModelPanel::addForms() {
     // Those that follow from the data, or have a better control elsewhere.
-    constexpr std::array<std::string_view, 20> elsewhere{"model.inputs",
-                                                         "model.image_size",
-                                                         "model.outputs",
-                                                         "model.field.kind",
-                                                         "model.augmentation.kind",
-                                                         "model.depth_variance.kind",
-                                                         "model.depth.kind",
-                                                         "model.data_control",
-                                                         "data.generator",
-                                                         "data.file",
-                                                         "data.target",
-                                                         "data.inputs",
-                                                         "data.header",
-                                                         "data.skip",
-                                                         "data.separator",
-                                                         "data.decimal",
-                                                         "data.encoding",
-                                                         "data.missing",
-                                                         "data.wild",
-                                                         "data.categorical"};
+    constexpr auto elsewhere = std::to_array<std::string_view>({"model.forcings",
+                                                                "data.time",
+                                                                "data.series",
+                                                                "data.forcings",
+                                                                "data.equations",
+                                                                "model.inputs",
+                                                                "model.image_size",
+                                                                "model.outputs",
+                                                                "model.field.kind",
+                                                                "model.augmentation.kind",
+                                                                "model.depth_variance.kind",
+                                                                "model.depth.kind",
+                                                                "model.data_control",
+                                                                "data.generator",
+                                                                "data.file",
+                                                                "data.target",
+                                                                "data.inputs",
+                                                                "data.header",
+                                                                "data.skip",
+                                                                "data.separator",
+                                                                "data.decimal",
+                                                                "data.encoding",
+                                                                "data.missing",
+                                                                "data.wild",
+                                                                "data.categorical"});
     const auto section = [&](const QString& title, std::initializer_list<std::string_view> prefixes) {
         std::vector<const Setting*> settings;
         for (const std::string_view prefix : prefixes)
@@ -160,7 +175,8 @@ void ModelPanel::refresh() {
                            .arg(equationLines(setup.experiment, session_.theme(), 17).join(QStringLiteral("<br>"))));
     for (const Option& option : options_) {
         const bool chosen = option.setting->get(setup.experiment) == option.value;
-        const QString objection = chosen ? QString() : objectionTo(setup, *option.setting, option.value);
+        const QString objection =
+            chosen || asksForSeries(option) ? QString() : objectionTo(setup, *option.setting, option.value);
         option.button->setChecked(chosen);
         option.button->setEnabled(objection.isEmpty());
         option.button->setToolTip(objection);

@@ -31,6 +31,7 @@ private:
         QToolButton* button = nullptr;
     };
 
+    bool asksForSeries(const Option& option) const;
     void addRow(const QString& title, std::vector<Option> options);
     std::vector<Option> choicesOf(std::string_view key) const;
     void addForms();

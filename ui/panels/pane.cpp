@@ -87,8 +87,9 @@ void Pane::addAxisMenus(QMenu& menu) {
     const ViewOptions& options = figure_->options();
     const AxesOf kind = viewInfo(options.kind).axes;
     const Setup& setup = session_.document.setup();
-    const int size = kind == AxesOf::Input ? setup.experiment.model.inputs : setup.experiment.model.stateSize();
-    const bool one = kind == AxesOf::OneStateEntry;
+    const bool ofColumns = kind == AxesOf::Input || kind == AxesOf::Variable;
+    const int size = ofColumns ? setup.experiment.model.inputs : setup.experiment.model.stateSize();
+    const bool one = kind == AxesOf::OneStateEntry || kind == AxesOf::Variable;
     if (kind == AxesOf::Nothing || setup.dataset->images || size <= (one ? 1 : 2))
         return;
     menu.addSeparator();
@@ -98,16 +99,20 @@ void Pane::addAxisMenus(QMenu& menu) {
             o.windows.clear();
         });
     };
-    if (kind == AxesOf::Input)
+    if (kind == AxesOf::Input && !setup.dataset->isSeries())
         addRule(tr("Columns that matter most"), ViewOptions::automaticAxis);
-    if (!one)
+    if (!one && !setup.dataset->isSeries())
         addRule(tr("Principal axes"), kind == AxesOf::Input ? ViewOptions::principalAxis : ViewOptions::automaticAxis);
     for (int axis = 0; axis < (one ? 1 : 2); ++axis) {
-        QMenu* const entries = menu.addMenu(one         ? tr("Coordinate")
-                                            : axis == 0 ? tr("Horizontal axis")
-                                                        : tr("Vertical axis"));
+        QMenu* const entries = menu.addMenu(kind == AxesOf::Variable ? tr("First variable")
+                                            : one                    ? tr("Coordinate")
+                                            : axis == 0              ? tr("Horizontal axis")
+                                                                     : tr("Vertical axis"));
         for (int i = 0; i < std::min(size, mostAxesListed); ++i)
-            addToggle(*entries, kind == AxesOf::Input ? text(setup.dataset->names.inputs[i]) : Sketch::stateName(i),
+            addToggle(*entries,
+                      ofColumns || (setup.dataset->isSeries() && i < setup.experiment.model.inputs)
+                          ? text(setup.dataset->names.inputs[i])
+                          : Sketch::stateName(i),
                       options.axes[axis] == i, [axis, i](ViewOptions& o, bool) {
                           o.axes[axis] = i;
                           if (o.axes[1 - axis] < 0 || o.axes[1 - axis] == i)

@@ -132,7 +132,8 @@ void PaneArea::followTask() {
     const Arrangement before = std::exchange(usual_, defaultArrangement(session_.document.experiment()));
     if (sameViews(before, usual_))
         return;
-    if (before[0].size() != usual_[0].size() && sameViews(arrangement(), before))
+    if ((before[0].size() != usual_[0].size() || before[0][0].kind != usual_[0][0].kind) &&
+        sameViews(arrangement(), before))
         arrange(usual_);
     else if (rows_[0].size() == 2 && rows_[0][1]->figure().options().kind == before[0][1].kind)
         rows_[0][1]->setKind(usual_[0][1].kind);

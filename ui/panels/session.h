@@ -25,6 +25,8 @@ public:
 
 signals:
     void themeChanged();
+    /// The user wants series to learn a dynamics from.
+    void dynamicsWanted();
 
 private:
     Theme theme_;

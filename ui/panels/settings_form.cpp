@@ -102,7 +102,7 @@ QWidget* SettingsForm::editorFor(const Setting& setting) {
 void SettingsForm::enter(const Setting& setting, const QString& typed) {
     QString value = typed.simplified();
     if (setting.kind == SettingKind::Number)
-        value.replace(u',', u'.').prepend(value.startsWith(u'.') ? QStringLiteral("0") : QString());
+        value = typedNumber(value);
     if (setting.kind == SettingKind::WidthList)
         value = value.replace(u',', u' ').simplified().replace(u' ', u',');
     Experiment parsed = document_.experiment();
@@ -143,6 +143,11 @@ void SettingsForm::refresh() {
             line->setText(shown(*setting, value));
         }
     }
+}
+
+QString typedNumber(const QString& typed) {
+    const QString number = typed.simplified().replace(u',', u'.');
+    return number.startsWith(u'.') ? u'0' + number : number;
 }
 
 } // namespace odescope

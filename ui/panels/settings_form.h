@@ -29,4 +29,7 @@ private:
     std::vector<std::pair<const Setting*, QWidget*>> editors_;
 };
 
+/// A number as people type it into a form, written as JSON has it.
+QString typedNumber(const QString& typed);
+
 } // namespace odescope

@@ -42,11 +42,18 @@ QString toolObjection(ToolKind kind, const Setup& setup) {
         return {};
     if (setup.dataset->images)
         return tr("Images cannot be drawn.");
+    if (setup.dataset->isSeries()) {
+        if (kind == ToolKind::Spray)
+            return tr("A dynamics is drawn with the pen.");
+        return inputs == 2 && experiment.model.forcings == 0
+                   ? QString()
+                   : tr("Motions are drawn in the plane of two variables without forcings.");
+    }
     if (kind == ToolKind::Pen) {
         const bool fits = tracking
                               ? inputs == 2
                               : taskOf(experiment).predictsNumbers() && inputs == 1 && experiment.model.outputs == 1;
-        return fits ? QString() : tr("The pen draws the function of a 1-D regression, or a curve to track.");
+        return fits ? QString() : tr("The pen draws the function of a 1-D regression, a curve to track, or a motion.");
     }
     if (inputs > 2 || (tracking && inputs != 2))
         return tr("The view is a projection of this data, so it cannot be drawn in.");
@@ -56,7 +63,8 @@ QString toolObjection(ToolKind kind, const Setup& setup) {
 }
 
 Stroke::Stroke(const Tool& tool, Setup start, std::uint64_t seed)
-    : tool_(tool), start_(std::move(start)), random_(seed, Stream::Brush) {}
+    : tool_(tool), start_(std::move(start)), random_(seed, Stream::Brush),
+      startTime_(start_.dataset->timeline.times.empty() ? 0 : start_.dataset->timeline.times[0]) {}
 
 QString Stroke::label() const {
     return tool_.kind == ToolKind::Eraser ? tr("Erase") : tr("Draw");
@@ -123,9 +131,31 @@ Setup Stroke::drawCurve(const Setup& setup, Point radius) const {
     return withDrawing(next, std::move(dataset));
 }
 
-Setup Stroke::reach(const Setup& setup, Point to, Point radius) {
+/// The stroke is one more series.
+Setup Stroke::drawMotion(const Setup& setup, Point to, double time) const {
+    Dataset dataset = *setup.dataset;
+    Timeline& timeline = dataset.timeline;
+    if (timeline.size() <= start_.dataset->timeline.size()) {
+        int number = timeline.size() + 1;
+        while (std::ranges::count(timeline.series, std::to_string(number)) > 0)
+            ++number;
+        timeline.close(std::to_string(number));
+    } else if (startTime_ + time <= timeline.times.back()) {
+        return setup;
+    }
+    dataset.inputs.append(to);
+    timeline.times.push_back(startTime_ + time);
+    timeline.starts.back() = dataset.size();
+    if (dataset.names.series.empty())
+        dataset.names.series = "series";
+    return withDrawing(setup, std::move(dataset));
+}
+
+Setup Stroke::reach(const Setup& setup, Point to, Point radius, double time) {
     const Point from = trail_.empty() ? to : trail_.back();
     trail_.push_back(to);
+    if (tool_.kind == ToolKind::Pen && setup.dataset->isSeries())
+        return drawMotion(setup, to, time);
     if (tool_.kind == ToolKind::Pen)
         return taskOf(setup.experiment).followsCurve ? drawCurve(setup, radius)
                                                      : drawFunction(setup, from, to, radius[0] / 8);
@@ -142,14 +172,21 @@ Setup Stroke::reach(const Setup& setup, Point to, Point radius) {
             spray(dataset, centre, radius);
         return withDrawing(setup, std::move(dataset));
     }
-    Dataset left = without(old, [&](int row) {
+    const auto isTouched = [&](int row) {
         return std::ranges::any_of(centres, [&](Point centre) {
             const double y = old.inputs.columns() == 2                    ? old.inputs(row, 1)
                              : taskOf(setup.experiment).predictsNumbers() ? old.targets(row, 0)
                                                                           : centre[1];
             return distance({old.inputs(row, 0), y}, centre, radius) <= 1;
         });
-    });
+    };
+    // A motion goes as a whole.
+    std::vector<bool> touched(old.timeline.size());
+    for (int row = 0; old.isSeries() && row < old.size(); ++row)
+        if (isTouched(row))
+            touched[old.timeline.seriesOf(row)] = true;
+    Dataset left =
+        without(old, [&](int row) { return old.isSeries() ? touched[old.timeline.seriesOf(row)] : isTouched(row); });
     return left.size() == old.size() ? setup : withDrawing(setup, std::move(left));
 }
 

@@ -25,16 +25,19 @@ public:
 
     QString label() const;
     /// The setup after the pointer has moved on to `to`, or stayed there.
-    Setup reach(const Setup& setup, Point to, Point radius);
+    /// `time` is that of a motion since the press, in the units of its series.
+    Setup reach(const Setup& setup, Point to, Point radius, double time = 0);
 
 private:
     void spray(Dataset& dataset, Point at, Point radius);
     Setup drawFunction(const Setup& setup, Point from, Point to, double pitch) const;
+    Setup drawMotion(const Setup& setup, Point to, double time) const;
     Setup drawCurve(const Setup& setup, Point radius) const;
 
     Tool tool_;
     Setup start_;
     Random random_;
+    double startTime_;
     Polyline trail_;
 };
 

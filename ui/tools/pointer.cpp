@@ -12,6 +12,8 @@ namespace odescope {
 namespace {
 
 constexpr double grabDistance = 11;
+/// The rows of a drawn motion lie at least this far apart, however often the mouse reports.
+constexpr quint64 motionRowMs = 25;
 
 /// Tells the strokes of all canvases apart on the undo stack.
 int strokes = 0;
@@ -41,7 +43,8 @@ Pointer::Gesture Pointer::gestureAt(QPointF pixel, Qt::MouseButton button) const
         return panel.role == PanelRole::Rotating ? Gesture::Turn : Gesture::Scrub;
     const bool onProbe =
         panel.probe && QLineF(canvas_.viewport(*index).toPixel(*panel.probe), pixel).length() < grabDistance;
-    const bool draws = tool_.kind != ToolKind::Probe && options_.kind == ViewKind::Input &&
+    const bool draws = tool_.kind != ToolKind::Probe &&
+                       (document_.setup().dataset->isSeries() ? panel.takesPen : options_.kind == ViewKind::Input) &&
                        toolObjection(tool_.kind, document_.setup()).isEmpty();
     return draws && (!onProbe || tool_.kind != ToolKind::Spray) ? Gesture::Draw : Gesture::MoveProbe;
 }
@@ -50,6 +53,8 @@ void Pointer::press(const QMouseEvent& event) {
     if (gesture_ != Gesture::None)
         return;
     pressed_ = last_ = event.position();
+    pressedAtMs_ = event.timestamp();
+    strokeMs_ = 0;
     gesture_ = gestureAt(pressed_, event.button());
     panel_ = canvas_.panelAt(pressed_).value_or(0);
     if (gesture_ == Gesture::Draw) {
@@ -68,6 +73,15 @@ void Pointer::fixWindow(const Box& window) {
     emit optionsChanged();
 }
 
+/// A hand is as quick on any data as that data's own motions.
+double Pointer::motionTime() const {
+    const double seconds = static_cast<double>(strokeMs_) / 1000;
+    const SharedSnapshot snapshot = document_.snapshot();
+    return snapshot->model.experiment.data.standardizes()
+               ? seconds * snapshot->model.encoding.time.scaleOf(0) / paceOfAHand
+               : seconds;
+}
+
 void Pointer::drag(QPointF pixel, bool first) {
     if (!panelExists())
         return;
@@ -81,7 +95,7 @@ void Pointer::drag(QPointF pixel, bool first) {
         const Point radius{tool_.radius * port.window.size(0) / port.rect.width(),
                            tool_.radius * port.window.size(1) / port.rect.height()};
         document_.edit(
-            stroke_->label(), [&] { return stroke_->reach(document_.setup(), at, radius); }, strokes);
+            stroke_->label(), [&] { return stroke_->reach(document_.setup(), at, radius, motionTime()); }, strokes);
         if (tool_.kind == ToolKind::Spray)
             spraying_.start();
     } else if (gesture_ == Gesture::MoveProbe && panel.probeAt) {
@@ -153,6 +167,8 @@ bool Pointer::eventFilter(QObject* /*watched*/, QEvent* event) {
         return true;
     case QEvent::MouseMove:
         hover(mouse().position());
+        if (const quint64 since = mouse().timestamp() - pressedAtMs_; since >= strokeMs_ + motionRowMs)
+            strokeMs_ = since;
         if (gesture_ != Gesture::None)
             drag(mouse().position(), false);
         return true;

@@ -40,6 +40,7 @@ private:
     void zoom(const QWheelEvent& event);
     void fixWindow(const Box& window);
     bool panelExists() const;
+    double motionTime() const;
 
     Canvas& canvas_;
     Document& document_;
@@ -49,6 +50,8 @@ private:
     int panel_ = 0;
     QPointF pressed_;
     QPointF last_;
+    quint64 pressedAtMs_ = 0;
+    quint64 strokeMs_ = 0;
     std::optional<Stroke> stroke_;
     std::map<int, Box> windowsBeforeStroke_;
     QTimer spraying_;

@@ -12,6 +12,10 @@ struct Import {
     Messages notes;
     /// If each row came from a file of its own, its name within the folder.
     Names files = {};
+    /// Series are sorted, so for each of their rows this is its place among the table's. With them comes the table's
+    /// own name for the column of the series, if it has one.
+    std::vector<int> fileRows = {};
+    std::string seriesColumn = {};
 };
 
 /// Whether the rows must come with their labels or targets.

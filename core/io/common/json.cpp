@@ -126,6 +126,8 @@ SettingKeys applyJson(const Json& json, Experiment& experiment) {
 
     // The source that was named last replaces the other.
     DataSettings& data = experiment.data;
+    if (named.contains("data.equations") && !named.contains("data.generator") && !named.contains("data.file"))
+        data.generator = Generator::Equations;
     if (data.generator == Generator::None || data.file.empty())
         return named;
     if (data.generator != before.generator && data.file != before.file)

@@ -12,8 +12,15 @@ ColumnNames namesWithoutData(const Experiment& experiment) {
     const int outputs = experiment.model.outputs;
     const bool classes =
         taskOf(experiment).predictsClass() || (taskOf(experiment).target == TargetUse::OptionalClasses && outputs > 1);
-    return defaultNames(experiment.model.inputs, taskOf(experiment).predictsNumbers() ? outputs : 0,
-                        classes ? outputs : 0);
+    ColumnNames names = defaultNames(experiment.model.inputs, taskOf(experiment).predictsNumbers() ? outputs : 0,
+                                     classes ? outputs : 0);
+    if (taskOf(experiment).runsInTime) {
+        names.time = "t";
+        names.series = "series";
+        for (int i = 0; i < experiment.model.forcings; ++i)
+            names.forcings.push_back(fmt::format("u{}", i));
+    }
+    return names;
 }
 
 Json toJson(const Scaling& scaling) {
@@ -40,6 +47,8 @@ bool fits(const Scaling& scaling, size_t size) {
 
 Json toJson(const Holdout& holdout) {
     Json json{{"seed", holdout.seed}, {"share", holdout.share}, {"bounds", holdout.bounds}};
+    if (!holdout.cuts.empty())
+        json["cuts"] = holdout.cuts;
     if (const Holdout::Witness& witness = holdout.witness; witness.rows > 0)
         json["witness"] = {{"rows", witness.rows}, {"means", witness.means}, {"digests", witness.digests}};
     if (const std::optional<Holdout::ByPlace>& places = holdout.byPlace)
@@ -55,6 +64,8 @@ Holdout holdoutFrom(const Json& json) {
         return share;
     };
     Holdout holdout{wholeNumber(json.at("seed"), 0, 1LL << 53), shareIn(json), json.at("bounds")};
+    for (const Json& cut : json.value("cuts", Json::array()))
+        holdout.cuts[cut.at(0).get_ref<const Json::number_unsigned_t&>()] = cut.at(1);
     if (json.contains("witness")) {
         const Json& witness = json["witness"];
         holdout.witness = {static_cast<int>(wholeNumber(witness.at("rows"), 0, limits::rows)), witness.at("means")};
@@ -71,24 +82,50 @@ Holdout holdoutFrom(const Json& json) {
 
 } // namespace
 
+Json toJson(const ColumnNames& names) {
+    Json json{{"inputs", names.inputs}, {"targets", names.targets}, {"classes", names.classes}};
+    if (!names.time.empty())
+        json.update(
+            {{"time", names.time}, {"series", names.series}, {"forcings", names.forcings}, {"dates", names.dates}});
+    return json;
+}
+
+ColumnNames namesFrom(const Json& json) {
+    return {json.at("inputs"),         json.at("targets"),       json.at("classes"),
+            json.value("time", ""),    json.value("series", ""), json.value("forcings", Names()),
+            json.value("dates", false)};
+}
+
 Json toJson(const Encoding& encoding) {
-    return {{"names", encoding.names},
-            {"inputs", toJson(encoding.inputs)},
-            {"targets", toJson(encoding.targets)},
-            {"holdout", toJson(encoding.holdout)}};
+    Json json{{"names", toJson(encoding.names)},
+              {"inputs", toJson(encoding.inputs)},
+              {"targets", toJson(encoding.targets)},
+              {"holdout", toJson(encoding.holdout)}};
+    if (!encoding.names.time.empty())
+        json.update({{"forcings", toJson(encoding.forcings)}, {"time", toJson(encoding.time)}});
+    return json;
 }
 
 Encoding encodingFrom(const Json& json, const Experiment& experiment) {
-    Encoding encoding{json.at("names"), scalingFrom(json.at("inputs")), scalingFrom(json.at("targets")),
-                      json.contains("holdout") ? holdoutFrom(json["holdout"]) : Holdout::ofPlaces(experiment)};
+    Encoding encoding{namesFrom(json.at("names")), scalingFrom(json.at("inputs")), scalingFrom(json.at("targets")),
+                      json.contains("holdout") ? holdoutFrom(json["holdout"]) : plainEncoding(experiment).holdout};
+    if (json.contains("time")) {
+        encoding.forcings = scalingFrom(json.at("forcings"));
+        encoding.time = scalingFrom(json["time"]);
+    }
     requireFit(encoding, experiment);
-    if (Scaling& inputs = encoding.inputs; inputs.fill.empty() && !experiment.model.takesImages())
+    if (Scaling& inputs = encoding.inputs;
+        inputs.fill.empty() && !experiment.model.takesImages() && encoding.names.time.empty())
         inputs.fill = inputs.mean;
     return encoding;
 }
 
 Encoding plainEncoding(const Experiment& experiment) {
-    return {namesWithoutData(experiment), {}, {}, Holdout::ofPlaces(experiment)};
+    return {namesWithoutData(experiment),
+            {},
+            {},
+            taskOf(experiment).runsInTime ? Holdout{experiment.seed, experiment.data.testFraction}
+                                          : Holdout::ofPlaces(experiment)};
 }
 
 void requireFit(const Encoding& encoding, const Experiment& experiment) {
@@ -98,7 +135,11 @@ void requireFit(const Encoding& encoding, const Experiment& experiment) {
         needed.targets.empty()
             ? names.classes.size() <= names.targets.size() && names.classes.size() <= 1
             : names.targets.size() == needed.targets.size() && names.classes.size() == needed.classes.size();
-    if (names.inputs.size() != needed.inputs.size() || !answersFit || !fits(encoding.inputs, names.inputs.size()) ||
+    const bool seriesFit = names.time.empty() == needed.time.empty() &&
+                           names.forcings.size() == needed.forcings.size() &&
+                           fits(encoding.forcings, names.forcings.size()) && fits(encoding.time, 1);
+    if (names.inputs.size() != needed.inputs.size() || !seriesFit || !answersFit ||
+        !fits(encoding.inputs, names.inputs.size()) ||
         !fits(encoding.targets, taskOf(experiment).predictsNumbers() ? names.targets.size() : 0))
         throw InputError("The stored column names or scales do not fit the model's inputs and outputs.");
 }

@@ -5,7 +5,8 @@
 
 namespace odescope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnNames, inputs, targets, classes)
+Json toJson(const ColumnNames& names);
+ColumnNames namesFrom(const Json& json);
 
 Json toJson(const Encoding& encoding);
 /// The encoding of a model with these settings. Throws InputError if it does not fit them.

@@ -52,7 +52,9 @@ public:
         for (int i = 0; i < count(datasets_); ++i) {
             progress.reach(count(datasets_) + i, 2 * count(datasets_));
             const Dataset& dataset = *datasets_[i];
-            json["datasets"].push_back(dataset.names);
+            json["datasets"].push_back(toJson(dataset.names));
+            if (dataset.isSeries())
+                putTimeline(fmt::format("dataset.{}.", i), dataset.timeline);
             if (const auto& images = dataset.images) {
                 json["datasets"].back()["test_rows"] = dataset.testRows;
                 file_.tensors[fmt::format("dataset.{}.images", i)] =
@@ -71,6 +73,15 @@ public:
     }
 
 private:
+    /// The series' names may be too many for the header, so they are the bytes of a JSON list.
+    void putTimeline(const std::string& prefix, const Timeline& timeline) {
+        const std::string text = Json(timeline.series).dump(-1, ' ', false, Json::error_handler_t::replace);
+        file_.tensors[prefix + "series"] = {"U8", {count(text)}, text};
+        file_.tensors[prefix + "times"] = Tensor::of<double>(timeline.times, {count(timeline.times)});
+        file_.tensors[prefix + "starts"] = Tensor::of<int>(timeline.starts, {count(timeline.starts)});
+        file_.put(prefix + "forcings", timeline.forcings);
+    }
+
     Json putRun(const std::string& prefix, const Workspace::SavedRun& run) {
         const History& history = run.history;
         const int rows = count(history.snapshots);
@@ -176,8 +187,24 @@ private:
         return std::make_shared<Images>(std::move(result));
     }
 
+    Timeline timeline(const std::string& prefix, const Dataset& data) const {
+        Timeline line{file_.tensor(prefix + "times").values<double>("times"),
+                      file_.tensor(prefix + "starts").values<int>("starts"),
+                      parseJson(file_.tensor(prefix + "series").bytes),
+                      file_.grid<double>(prefix + "forcings", data.size(), count(data.names.forcings))};
+        require(!data.images && count(line.times) == data.size() && count(line.starts) == line.size() + 1 &&
+                    line.starts[0] == 0 && line.starts.back() == data.size() &&
+                    std::ranges::adjacent_find(line.starts, std::greater_equal()) == line.starts.end(),
+                "starts");
+        for (int row = 0; row < data.size(); ++row)
+            require(std::abs(line.times[row]) <= 1e100 &&
+                        (row == line.starts[line.seriesOf(row)] || line.times[row] > line.times[row - 1]),
+                    "times");
+        return line;
+    }
+
     std::shared_ptr<const Dataset> dataset(const std::string& prefix, const Json& json) const {
-        const ColumnNames names = json;
+        const ColumnNames names = namesFrom(json);
         Dataset data{names, file_.grid<double>(prefix + "inputs", {}, count(names.inputs))};
         if (json.contains("test_rows")) {
             require(data.inputs.empty(), prefix + "inputs");
@@ -194,6 +221,8 @@ private:
         require(std::ranges::all_of(data.inputs.values(), finiteOrGap) &&
                     std::ranges::all_of(data.targets.values(), finite),
                 "inputs");
+        if (data.isSeries())
+            data.timeline = timeline(prefix, data);
         return std::make_shared<Dataset>(std::move(data));
     }
 

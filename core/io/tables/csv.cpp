@@ -107,6 +107,7 @@ void CsvRows::addCell(std::string_view cell) {
 }
 
 void CsvRows::endRow() {
+    const size_t written = offsets_.size() - 1 - firstCells_.back();
     // Empty cells at the end say nothing, and a row of them is no row.
     while (offsets_.size() - 1 > firstCells_.back() && offsets_.back() == offsets_[offsets_.size() - 2])
         offsets_.pop_back();
@@ -114,6 +115,7 @@ void CsvRows::endRow() {
         return;
     firstCells_.push_back(static_cast<std::uint32_t>(offsets_.size() - 1));
     lines_.push_back(rowLine_);
+    written_.push_back(static_cast<std::uint16_t>(std::min<size_t>(written, limits::columns + 2)));
 }
 
 CsvWriter& CsvWriter::text(std::string_view cell) {

@@ -26,6 +26,8 @@ public:
 
     int size() const { return static_cast<int>(lines_.size()); }
     int width(int row) const { return static_cast<int>(firstCells_[row + 1] - firstCells_[row]); }
+    /// With the empty cells at its end.
+    int writtenWidth(int row) const { return written_[row]; }
     /// The line of the file on which the row starts, from 1.
     int line(int row) const { return lines_[row]; }
     /// Empty past the end of the row. The view points into this object.
@@ -46,6 +48,7 @@ private:
     std::vector<std::uint32_t> offsets_{0};
     std::vector<std::uint32_t> firstCells_{0};
     std::vector<int> lines_;
+    std::vector<std::uint16_t> written_;
 };
 
 /// Builds CSV that reads the same in every locale, and whose text a spreadsheet will not run as a formula.

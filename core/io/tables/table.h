@@ -30,6 +30,7 @@ public:
     std::string_view cell(int row, int column) const { return cells_.cell(layout_.firstRow + row, column); }
     /// Where a cell stands in the file, for a message. For example: line 7, column "age".
     Message locate(int row, int column) const;
+    int line(int row) const { return cells_.line(layout_.firstRow + row); }
 
     /// The column with the exact name, or else the only one that matches in another letter case.
     std::optional<int> find(std::string_view name) const;

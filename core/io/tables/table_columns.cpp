@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/config/limits.h"
+#include "core/io/tables/dates.h"
 #include "core/schema/setting.h"
 
 #include <fmt/format.h>
@@ -203,11 +204,23 @@ std::string datasetCsv(const Dataset& dataset, const Progress& progress) {
     if (dataset.images)
         throw InputError("The data is images, and only a table can be written as CSV.");
     CsvWriter csv;
-    csv.texts(dataset.names.inputs).texts(dataset.names.targets).endRow();
+    const ColumnNames& names = dataset.names;
+    const Timeline& timeline = dataset.timeline;
+    if (!names.series.empty())
+        csv.text(names.series);
+    if (dataset.isSeries())
+        csv.text(names.time);
+    csv.texts(names.inputs).texts(names.forcings).texts(names.targets).endRow();
     for (int row = 0; row < dataset.size(); ++row) {
         progress.reach(row, dataset.size());
+        if (!names.series.empty())
+            csv.text(timeline.series[timeline.seriesOf(row)]);
+        if (dataset.isSeries())
+            names.dates ? csv.text(dateText(timeline.times[row])) : csv.number(timeline.times[row]);
         for (const double value : dataset.inputs.row(row))
             csv.number(value);
+        for (int column = 0; column < timeline.forcings.columns(); ++column)
+            csv.number(timeline.forcings(row, column));
         for (int column = 0; column < dataset.targets.columns(); ++column)
             csv.number(dataset.targets(row, column));
         if (dataset.hasClasses())

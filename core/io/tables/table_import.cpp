@@ -3,7 +3,8 @@
 #include "core/base/errors.h"
 #include "core/config/limits.h"
 #include "core/io/tables/table_columns.h"
-#include "core/io/tables/table_gaps.h"
+#include "core/io/tables/table_series.h"
+#include "core/io/tables/table_times.h"
 
 #include <QString>
 
@@ -55,11 +56,10 @@ bool TableImporter::isRowIndex(int column) {
 
 /// Time may count the rows too, but it means something.
 bool TableImporter::onlyCounts(int column) {
-    constexpr std::array<std::string_view, 5> times{"t", "time", "date", "year", "day"};
+    const std::string& name = table_.names()[column];
     if (!counters_.contains(column)) {
         progress_.check();
-        counters_[column] =
-            std::ranges::count(times, foldedCase(table_.names()[column])) == 0 && countsRows(table_, column);
+        counters_[column] = !isNamedLikeTime(name) && foldedCase(name) != "day" && countsRows(table_, column);
     }
     return counters_.at(column);
 }
@@ -198,10 +198,30 @@ void TableImporter::addInput(int column, bool asked, MissingRule missing, Import
     }
 }
 
+bool TableImporter::readsSeries(const Experiment& experiment) {
+    const TaskLogic& task = taskOf(experiment);
+    const SeriesSettings& named = experiment.data.overTime;
+    if (task.runsInTime ||
+        (!hasTask(experiment) && !(named.time.empty() && named.series.empty() && named.forcings.empty())))
+        return true;
+    if (!task.followsCurve && (hasTask(experiment) || !experiment.data.target.empty()))
+        return false;
+    if (!looksLikeRecord_)
+        looksLikeRecord_ = looksLikeRecord(table_, &recordHints_);
+    if (task.followsCurve && *looksLikeRecord_)
+        throw InputError("Tracking follows data.curve, and would take this record's rows only for starting points. To "
+                         "learn the motion in it, set task=dynamics.");
+    return *looksLikeRecord_;
+}
+
 Import TableImporter::plan(const Experiment& experiment, const Progress& progress) {
     progress_ = progress;
     const DataSettings& settings = experiment.data;
+    if (readsSeries(experiment))
+        return importSeries(table_, experiment, progress);
     Import import{{}, table_.notes()};
+    if (!hasTask(experiment) && settings.target.empty())
+        import.notes.insert(import.notes.end(), recordHints_.begin(), recordHints_.end());
     if (!table_.hasHeader())
         import.notes.push_back(Message("There is no header, so the columns are called column1, column2 and so on."));
 
@@ -262,6 +282,8 @@ Import TableImporter::plan(const Experiment& experiment, const Progress& progres
 Import TableImporter::read(const Experiment& experiment, const Progress& progress) {
     Import import = plan(experiment, progress);
     Dataset& dataset = import.dataset;
+    if (dataset.isSeries())
+        return import;
     dataset.inputs = gatherColumns(table_, dataset.names.inputs, progress.part(0, 0.8));
     if (dataset.hasClasses())
         dataset.labels = indicesAmong(table_, targets_[0], dataset.names.classes);

@@ -15,8 +15,8 @@ public:
     /// The table must outlive the importer.
     explicit TableImporter(const Table& table) : table_(table) {}
 
-    /// The names and notes of the dataset, without its rows. The target, the inputs and the task are those of the
-    /// experiment, or else inferred.
+    /// The names and notes of the dataset, without its rows unless they are series. The target, the inputs and the task
+    /// are those of the experiment, or else inferred.
     Import plan(const Experiment& experiment, const Progress& progress = {});
     /// The same with the rows, whose cells are only now checked. Values stay in the user's units. A column of words
     /// becomes one input of 0 or 1 for each word, or is left out with a note.
@@ -24,6 +24,7 @@ public:
 
 private:
     const std::optional<Categories>& categories(int column, int most);
+    bool readsSeries(const Experiment& experiment);
     bool isRowIndex(int column);
     bool onlyCounts(int column);
     bool holdsWords(int column);
@@ -36,6 +37,8 @@ private:
     const Table& table_;
     std::map<std::pair<int, int>, std::optional<Categories>> categories_;
     std::map<int, bool> counters_;
+    std::optional<bool> looksLikeRecord_;
+    Messages recordHints_;
     Progress progress_;
     std::vector<int> targets_; ///< of the last plan
 };

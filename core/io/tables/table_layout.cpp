@@ -18,15 +18,25 @@ constexpr size_t sampleBytes = 1U << 18U;
 /// Fewer rows say too little of what is usual in a column.
 constexpr int tellingRows = 8;
 
-/// The commonest width; of two as common, the larger.
+/// The commonest width; of two as common, the larger. Empty cells at the ends of the rows count
+/// where some line fills them.
 int usualWidth(const CsvRows& rows) {
-    std::map<int, int> tally;
-    for (int row = 0; row < std::min(rows.size(), sampleRows); ++row)
-        ++tally[rows.width(row)];
-    std::pair best{0, 0};
-    for (const auto& [width, times] : tally)
-        best = std::max(best, {times, width});
-    return best.second;
+    const int sampled = std::min(rows.size(), sampleRows);
+    const auto commonest = [&](int (CsvRows::*widthOf)(int) const) {
+        std::map<int, int> tally;
+        for (int row = 0; row < sampled; ++row)
+            ++tally[(rows.*widthOf)(row)];
+        std::pair best{0, 0};
+        for (const auto& [width, times] : tally)
+            best = std::max(best, {times, width});
+        return best.second;
+    };
+    const int written = commonest(&CsvRows::writtenWidth);
+    int width = commonest(&CsvRows::width);
+    for (int row = 0; row < sampled; ++row)
+        if (rows.writtenWidth(row) == written)
+            width = std::max(width, rows.width(row));
+    return width;
 }
 
 bool hasFraction(std::string_view cell) {
@@ -316,8 +326,11 @@ char chooseSeparator(std::string_view text) {
         const int sampled = std::min(rows.size(), sampleRows);
         double score = 0;
         for (int row = 0; row < sampled && width > 1; ++row)
-            for (int column = 0; column < width && rows.width(row) == width; ++column)
-                score += (isNumber(rows.cell(row, column)) ? 1.0 : separator == ' ' ? 0 : 0.05) / width / sampled;
+            for (int column = 0; column < width && rows.width(row) <= width && rows.writtenWidth(row) >= width;
+                 ++column) {
+                const std::string_view cell = rows.cell(row, column);
+                score += (isNumber(cell) ? 1.0 : separator == ' ' ? 0 : cell.empty() ? 0.5 : 0.05) / width / sampled;
+            }
         if (score > bestScore * 1.001) {
             best = separator;
             bestScore = score;

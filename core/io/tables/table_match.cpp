@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/io/tables/table_columns.h"
+#include "core/io/tables/table_series.h"
 #include "core/tasks/task.h"
 
 #include <numeric>
@@ -61,6 +62,8 @@ ColumnNames namesByPosition(const Table& table, const ColumnNames& names) {
 } // namespace
 
 Import matchTable(const Table& table, const Model& model, Purpose purpose, const Progress& progress) {
+    if (taskOf(model.experiment).runsInTime)
+        return matchSeries(table, model.encoding.names, model.experiment, purpose, progress);
     Import import{{model.encoding.names, {}, {}, {}}, table.notes()};
     Dataset& dataset = import.dataset;
     const ColumnNames& names = dataset.names;

@@ -38,8 +38,11 @@ std::optional<Mark> targetsOf(const Sketch& sketch, std::span<const int> rows, i
         return std::nullopt;
     if (taskOf(experiment).followsCurve) {
         Polyline curve;
+        const Points& drawn = experiment.data.curve;
+        const bool repeats = drawn.empty() || drawn.front() == drawn.back();
         for (const double s : paths.depths)
-            curve.push_back({s, curveAt(experiment.data.curve, experiment.model.depth.span, s, entry).value});
+            if (repeats || s <= experiment.model.depth.span * (1 + 1e-9))
+                curve.push_back({s, curveAt(experiment.data.curve, experiment.model.depth.span, s, entry).value});
         bounds.add({curve});
         sketch.addLegend({Sketch::tr("target"), sketch.theme.ink(), LegendEntry::Kind::Dashes});
         return Lines{Sketch::tr("target"), sketch.theme.ink(), {curve}, 2, true};

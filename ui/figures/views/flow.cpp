@@ -1,4 +1,4 @@
-#include "core/analysis/contours.h"
+#include "ui/figures/views/field_layers.h"
 #include "ui/figures/views/task_views.h"
 #include "ui/figures/views/views.h"
 
@@ -9,21 +9,6 @@ namespace odescope::views {
 namespace {
 
 constexpr int latticePoints = 1100;
-
-void addField(const Sketch& sketch, const Box& box, const Grid<float>& dx, const Grid<float>& dy) {
-    if (sketch.options.shows(Layer::Map)) {
-        Grid<float> speed = dx;
-        double fastest = 1e-6;
-        for (size_t i = 0; i < speed.values().size(); ++i) {
-            speed.values()[i] = std::sqrt(dx.values()[i] * dx.values()[i] + dy.values()[i] * dy.values()[i]);
-            fastest = std::fmax(fastest, std::min(speed.values()[i], 1e30F));
-        }
-        sketch.addMap(box, std::move(speed), {Sketch::tr("speed"), sketch.theme.backdropMap(), 0, fastest});
-    }
-    if (sketch.options.shows(Layer::Streamlines))
-        sketch.add(Lines{Sketch::tr("streamlines"), faded(sketch.theme.muted(), 0.6),
-                         streamlines(dx, dy, box, sketch.size, 26 * std::sqrt(sketch.theme.scale)), 1, false, true});
-}
 
 /// Where the flow should take the points: the readout's boundary, the base Gaussian, or the curve.
 void addGoal(const Sketch& sketch, const Plane& plane, const Lattice& lattice) {
@@ -55,7 +40,10 @@ QString sliceNote(const Sketch& sketch) {
     if (model.dataControl)
         return sketch.analysis.task().hasBase ? Sketch::tr(" The field is that of the probe's class.")
                                               : Sketch::tr(" The field is the probe's: every other point has its own.");
-    return {};
+    const bool analysed = sketch.options.shows(Layer::FixedPoints) || sketch.options.shows(Layer::Nullclines);
+    return analysed && model.variance.kind != VarianceKind::None
+               ? Sketch::tr(" The field, and so its fixed points, are those of this depth.")
+               : QString();
 }
 
 void framePaths(const Sketch& sketch, const Plane& plane) {
@@ -94,12 +82,13 @@ void inPlane(const Sketch& sketch) {
     framePaths(sketch, plane);
 
     const Paths& probe = sketch.probe();
-    const Lattice lattice = sketch.cover(plane, probe.statesAt(depth).row(0),
-                                         static_cast<int>(latticePoints * std::min(sketch.stage.detail, 60.0)));
-    const Grid<float> slopes = analysis.field().slopes(
-        lattice.points, depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0]));
-    addField(sketch, lattice.box, lattice.shaped([&](int i) { return plane.axes[0].of(slopes.row(i)); }),
-             lattice.shaped([&](int i) { return plane.axes[1].of(slopes.row(i)); }));
+    const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
+    const PlaneField field = sampleField(sketch, plane, slice, probe.statesAt(depth).row(0));
+    addBackdrop(sketch, field, sketch.options.shows(Layer::Map));
+    if (sketch.options.shows(Layer::Streamlines))
+        sketch.add(Lines{Sketch::tr("streamlines"), faded(sketch.theme.muted(), 0.6), streamlinesOf(sketch, field), 1,
+                         false, true});
+    addNullclines(sketch, field);
     if (sketch.options.shows(Layer::Grid))
         addWarpedGrid(sketch, plane);
     if (sketch.options.shows(Layer::Paths))
@@ -107,10 +96,11 @@ void inPlane(const Sketch& sketch) {
                         [&](int row) { return paths.trace(row, 0, depth, project); });
     sketch.addColourLegend();
     if (sketch.options.shows(Layer::Boundary))
-        addGoal(sketch, plane, lattice);
+        addGoal(sketch, plane, field.lattice);
     const Grid<float> states = paths.statesAt(depth);
     if (sketch.options.shows(Layer::Points))
         sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return plane.of(states.row(row)); }));
+    addFixedPoints(sketch, slice, [&](std::span<const float> state) { return plane.of(state); });
     sketch.addProbePath(project);
     sketch.figure.caption =
         Sketch::tr("The points at this depth, their paths so far, and the field that moves them.") + sliceNote(sketch);
@@ -151,6 +141,11 @@ void onLine(const Sketch& sketch) {
     sketch.add(Lines{Sketch::tr("rest"), sketch.theme.rule(), {{{lattice.box.low[0], 0}, {lattice.box.high[0], 0}}}});
     sketch.add(Lines{Sketch::tr("field"), sketch.theme.muted(), {curve}, 2});
     sketch.addLegend({Sketch::tr("field"), sketch.theme.muted(), LegendEntry::Kind::Line});
+    addFixedPoints(sketch,
+                   {sketch.depth(), analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])},
+                   [](std::span<const float> state) {
+                       return Point{state[0], 0};
+                   });
     const Polyline points = speedsAt(paths, sketch.depth());
     if (sketch.options.shows(Layer::Points))
         sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return points[row]; }));

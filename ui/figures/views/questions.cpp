@@ -13,8 +13,9 @@ void check(const Sketch& sketch) {
         sketch.panel.notice = Sketch::tr("There is no data to solve.");
         return;
     }
-    const Scaling& scaling = sketch.encoding().targets;
-    const std::vector<QRgb> colours = sketch.coloursOf(analysis.paths().samples);
+    const bool ofSeries = analysis.task().runsInTime;
+    const Scaling& scaling = ofSeries ? sketch.encoding().inputs : sketch.encoding().targets;
+    const std::vector<QRgb> colours = sketch.coloursOf(ofSeries ? analysis.shown() : analysis.paths().samples);
     Dots dots{.name = Sketch::tr("data"), .radius = sketch.dotRadius(count(result.exact))};
     for (int row = 0; row < count(result.exact); ++row)
         dots.dots.push_back(
@@ -42,7 +43,8 @@ void check(const Sketch& sketch) {
                       Sketch::tr("largest move %1").arg(brief(result.largestMove * scaling.scaleOf(0)))};
     if (analysis.task().predictsClass())
         lines << Sketch::tr("%1 of labels change").arg(percent(result.changedLabels));
-    lines << Sketch::tr("solving back misses by %1").arg(brief(result.roundTrip));
+    if (!ofSeries)
+        lines << Sketch::tr("solving back misses by %1").arg(brief(result.roundTrip));
     sketch.panel.note = lines.join(u'\n');
 }
 

@@ -1,12 +1,8 @@
+#include "ui/figures/views/camera.h"
 #include "ui/figures/views/views.h"
-
-#include <QMatrix4x4>
-#include <QtMath>
 
 namespace odescope::views {
 namespace {
-
-using Triple = std::array<double, 3>;
 
 /// Three coordinates of a sample on its way.
 struct Coordinates {
@@ -74,64 +70,6 @@ Coordinates coordinatesOf(const Sketch& sketch) {
     return result;
 }
 
-/// An orthographic camera on a box, which it scales to fit the unit sphere.
-class Camera {
-public:
-    Camera(const Triple& low, const Triple& high, bool equalUnits, const ViewOptions& options)
-        : low_(low), high_(high) {
-        const double diagonal = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
-        for (int d = 0; d < 3; ++d)
-            unit_[d] = equalUnits ? 2 / diagonal : 1.2 / (high[d] - low[d]);
-        turn_.rotate(static_cast<float>(qRadiansToDegrees(options.pitch) - 90), 1, 0, 0);
-        turn_.rotate(static_cast<float>(qRadiansToDegrees(options.yaw)), 0, 0, 1);
-    }
-
-    /// x and y are on the screen; z grows towards the viewer.
-    QVector3D seen(const Triple& point) const {
-        const auto centred = [&](int d) {
-            return static_cast<float>((point[d] - (low_[d] + high_[d]) / 2) * unit_[d]);
-        };
-        return turn_.mapVector({centred(0), centred(1), centred(2)});
-    }
-    Point onScreen(const Triple& point) const {
-        const QVector3D at = seen(point);
-        return {at.x(), at.y()};
-    }
-    Triple corner(unsigned bits) const {
-        return {(bits & 1U ? high_ : low_)[0], (bits & 2U ? high_ : low_)[1], (bits & 4U ? high_ : low_)[2]};
-    }
-    template <class Visit>
-    void forEachEdge(const Visit& visit) const {
-        for (unsigned bits = 0; bits < 8; ++bits)
-            for (unsigned d = 0; d < 3; ++d)
-                if ((bits >> d & 1U) == 0)
-                    visit(static_cast<int>(d), corner(bits), corner(bits | 1U << d));
-    }
-
-private:
-    Triple low_;
-    Triple high_;
-    Triple unit_{};
-    QMatrix4x4 turn_;
-};
-
-void addBox(const Sketch& sketch, const Camera& camera, const Coordinates& coordinates) {
-    Lines edges{Sketch::tr("box"), mixed(sketch.theme.rule(), sketch.theme.muted(), 0.25)};
-    std::array<Point, 3> outermost{};
-    const auto merit = [](Point at) { return std::hypot(at[0], at[1]) - 0.1 * (at[0] + at[1]); };
-    camera.forEachEdge([&](int d, const Triple& from, const Triple& to) {
-        const Polyline& edge = edges.paths.emplace_back(Polyline{camera.onScreen(from), camera.onScreen(to)});
-        const Point middle{(edge[0][0] + edge[1][0]) / 2, (edge[0][1] + edge[1][1]) / 2};
-        if ((d == 2 || from[2] == camera.corner(0)[2]) && merit(middle) > merit(outermost[d]))
-            outermost[d] = middle;
-    });
-    sketch.add(std::move(edges));
-    for (int d = 0; d < 3; ++d) {
-        const double push = 1 + 0.14 / std::max(0.1, std::hypot(outermost[d][0], outermost[d][1]));
-        sketch.add(Label{coordinates.names[d], {outermost[d][0] * push, outermost[d][1] * push}});
-    }
-}
-
 template <class Side>
 Polyline boundaryInBox(const Camera& camera, const Side& side) {
     Polyline outline;
@@ -170,13 +108,8 @@ void space(const Sketch& sketch) {
         high[d] = ranges[d].box().high[0] + slack;
     }
     const Camera camera(low, high, coordinates.ofStateAlone, sketch.options);
-    Bounds sphere;
-    sphere.add({{{-1.02, -0.86}, {1.02, 0.86}}});
-    sketch.frame(sphere, {}, {}, true);
-    sketch.panel.showsAxes = false;
-    sketch.panel.role = PanelRole::Rotating;
+    frameSpace(sketch, camera, coordinates.names);
     sketch.panel.note = QStringLiteral("s = %1").arg(sketch.depth(), 0, 'f', 2);
-    addBox(sketch, camera, coordinates);
 
     const auto projectorFor = [&](std::span<const float> input) {
         return [&, input](double s, std::span<const float> state) {

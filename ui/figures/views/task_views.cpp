@@ -37,6 +37,10 @@ void curveInState(const Sketch& sketch, const Plane& plane, const Lattice& /*lat
     goal.paths = {targetCurve(sketch.analysis.model().experiment)};
 }
 
+void noInputMap(const Sketch& sketch) {
+    sketch.panel.notice = Sketch::tr("A dynamics has no map over its inputs: each series lasts as long as its rows.");
+}
+
 QString classAnswer(const Sketch& sketch, std::span<const float> logits) {
     const int best = mostLikely(logits);
     return QStringLiteral("%1 (%2)").arg(sketch.className(best), percent(probabilityOf(logits, best)));
@@ -68,6 +72,20 @@ TaskViews viewsOf(const Experiment& experiment) {
         return {trackedOutputs, trackedOutputs, curveInState, nullptr, QStringLiteral("ŷ"), {}};
     case Task::Density:
         return {densityLine, densityPlane, baseCircles, densityAnswer, QStringLiteral("log p"), {}};
+    case Task::Dynamics:
+        return {nullptr,
+                nullptr,
+                nullptr,
+                nullptr,
+                Sketch::tr("last value"),
+                {ViewKind::Series},
+                {{ViewKind::Input, portrait},
+                 {ViewKind::Flow, portrait},
+                 {ViewKind::Filmstrip, portrait},
+                 {ViewKind::Space, portraitInSpace},
+                 {ViewKind::Depth, series},
+                 {ViewKind::NfeMap, noInputMap},
+                 {ViewKind::DepthMap, noInputMap}}};
     case Task::Auto:
         break;
     }

@@ -4,6 +4,8 @@
 
 namespace odescope::views {
 
+using View = void (*)(const Sketch&);
+
 /// All that the pictures of one task have of their own.
 struct TaskViews {
     /// The input view for one input, and for more.
@@ -17,6 +19,8 @@ struct TaskViews {
     QString headline;
     /// Those of the views that not every task has.
     std::vector<ViewKind> extra;
+    /// The views that the task draws in its own way.
+    std::map<ViewKind, View> replaced = {};
 
     bool has(ViewKind kind) const { return std::ranges::count(extra, kind) > 0; }
 };

@@ -50,9 +50,12 @@ Polyline targetCurve(const Experiment& experiment) {
     const double span = experiment.model.depth.span;
     const int second = std::min(1, experiment.model.outputs - 1);
     Polyline line;
-    for (int i = 0; i <= 160; ++i)
-        line.push_back({curveAt(experiment.data.curve, span, span * i / 160, 0).value,
-                        curveAt(experiment.data.curve, span, span * i / 160, second).value});
+    // The circle closes after one unit of depth.
+    const double reach = experiment.data.curve.empty() ? std::min(span, 1.0) : span;
+    const int points = std::clamp(8 * count(experiment.data.curve), 160, 20'000);
+    for (int i = 0; i <= points; ++i)
+        line.push_back({curveAt(experiment.data.curve, span, reach * i / points, 0).value,
+                        curveAt(experiment.data.curve, span, reach * i / points, second).value});
     return line;
 }
 

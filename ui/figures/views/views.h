@@ -17,6 +17,12 @@ void check(const Sketch& sketch);
 void readout(const Sketch& sketch);
 void channels(const Sketch& sketch);
 void confusion(const Sketch& sketch);
+/// One variable of a dynamics against time. It has seriesPanels() parts.
+void series(const Sketch& sketch);
+int seriesPanels(const Experiment& experiment, const ViewOptions& options);
+/// What the flow and the space are for a dynamics.
+void portrait(const Sketch& sketch);
+void portraitInSpace(const Sketch& sketch);
 /// Overlays all subjects, so it makes its own panels.
 Figure metrics(const Stage& stage, const ViewOptions& options);
 

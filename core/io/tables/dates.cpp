@@ -1,0 +1,44 @@
+#include "core/io/tables/dates.h"
+
+#include <QDateTime>
+#include <QRegularExpression>
+
+#include <cmath>
+
+namespace odescope {
+namespace {
+
+constexpr double millisecondsPerDay = 86'400'000;
+
+} // namespace
+
+std::optional<double> parseDate(std::string_view text, DateOrder order) {
+    static const QRegularExpression pattern(QStringLiteral(
+        R"(^(\d{1,4})([-/.])(\d\d?)(?:\2(\d{1,4}))?(?:[T ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?$)"));
+    const QString words = QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size()));
+    const QRegularExpressionMatch match = pattern.match(words);
+    const auto field = [&](int group) { return match.capturedView(group).toInt(); };
+    QDate date;
+    if (match.capturedLength(1) == 4 && (match.hasCaptured(4) || match.capturedView(2) != u"."))
+        date = {field(1), field(3), match.hasCaptured(4) ? field(4) : 1};
+    else if (match.capturedLength(4) == 4)
+        date = order == DateOrder::DayFirst || match.capturedView(2) == u"." ? QDate(field(4), field(3), field(1))
+                                                                             : QDate(field(4), field(1), field(3));
+    const double seconds = match.capturedView(7).toDouble();
+    if (!date.isValid() || field(5) > 24 || field(6) > 59 || seconds >= 61)
+        return std::nullopt;
+    const int offset = (match.capturedView(8) == u"-" ? -1 : 1) * (60 * field(9) + field(10));
+    return static_cast<double>(QDate(1970, 1, 1).daysTo(date)) +
+           (60 * field(5) + field(6) - offset + seconds / 60) / (24 * 60);
+}
+
+std::string dateText(double days) {
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(days * millisecondsPerDay), Qt::UTC);
+    return time
+        .toString(time.time() == QTime(0, 0) ? u"yyyy-MM-dd"
+                  : time.time().msec() == 0  ? u"yyyy-MM-ddTHH:mm:ss"
+                                             : u"yyyy-MM-ddTHH:mm:ss.zzz")
+        .toStdString();
+}
+
+} // namespace odescope
