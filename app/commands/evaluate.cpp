@@ -16,6 +16,11 @@ int evaluate(const ModelAndData& options, const Common& common) {
     Import data = readDataFor(options.data, model, Answers::Needed);
     printNotes(data.notes);
     const Samples samples = model.encoding.encode(std::exchange(data.dataset, {}));
+    if (samples.record && std::ranges::none_of(samples.stretches, [&](const Stretch& series) {
+            return scoredCells(*samples.record, series) > 0;
+        }))
+        throw InputError("{} has no values behind the first rows of its series, so there is nothing to score.",
+                         options.data);
     requireApart(options.gradient, {options.model, options.data, model.experiment.data.file});
 
     if (!options.gradient.empty())

@@ -11,7 +11,7 @@ namespace {
 
 double timeFrom(const std::string& text, bool dates) {
     const std::optional<double> time = dates ? parseDate(text) : anyNumber(text);
-    if (!time || (dates && text.find_first_not_of("0123456789") != 4))
+    if (!time || (dates && text.find_first_not_of("0123456789") < 4))
         throw dates
             ? InputError("--until is \"{:.40}\", but must be a date such as 2024-03-31, as the table's times are.",
                          text)
@@ -30,20 +30,28 @@ double medianInterval(const Timeline& timeline) {
     return intervals[intervals.size() / 2];
 }
 
+constexpr double shortestMonth = 28;
+
+bool isMonthly(const Timeline& timeline) {
+    const std::vector<double>& times = timeline.times;
+    return timeline.starts[1] > 2 && monthsLater(times[0], 1) == times[1] && monthsLater(times[0], 2) == times[2];
+}
+
 /// The times of each series' forecast.
-Points timesUntil(const Timeline& timeline, const Samples& series, double until, double every) {
+Points timesUntil(const Timeline& timeline, const Samples& series, double until, double every, bool monthly) {
     Points times;
     double rows = 0;
     for (const Stretch& each : series.stretches) {
         const double last = timeline.times[lastSeenRow(*series.record, each)];
-        const double steps = std::max(0.0, std::floor((until - last) / every + 1e-6));
+        const double steps = std::max(0.0, std::floor((until - last) / (monthly ? shortestMonth : every) + 1e-6));
         if ((rows += steps) > limits::rows)
             throw InputError("The forecast would have more than the limit of {} rows. Choose a larger --every.",
                              limits::rows);
         times.emplace_back();
         // Fifteen digits print 0.1 + 0.2 as 0.3.
-        for (int step = 1; step <= steps; ++step)
-            times.back().push_back(*anyNumber(fmt::format("{:.15g}", last + step * every)));
+        for (int step = 1; step <= steps && (!monthly || monthsLater(last, step) <= until); ++step)
+            times.back().push_back(monthly ? monthsLater(last, step)
+                                           : *anyNumber(fmt::format("{:.15g}", last + step * every)));
     }
     if (rows == 0)
         throw InputError("--until must lie at least --every, which is {:g}, beyond the last row of some series.",
@@ -68,11 +76,19 @@ int forecast(const ForecastOptions& options, const Common& common) {
                         {.first = series.stretches[s].first, .rows = series.stretches[s].rows, .scoredFrom = 0}) == 0)
             throw InputError("The series \"{:.60}\" has no values to go on from.", timeline.series[s]);
 
-    const Points times = timesUntil(timeline, series, until, options.every ? *options.every : medianInterval(timeline));
+    const bool monthly = !options.every && encoding.names.dates && isMonthly(timeline);
+    const Points times =
+        timesUntil(timeline, series, until, options.every ? *options.every : medianInterval(timeline), monthly);
     Points depths = times;
     for (std::vector<double>& ofSeries : depths)
         for (double& depth : ofSeries)
             depth = encoding.time.encode(0, depth);
+    for (int s = 0; s < series.size() && !encoding.names.forcings.empty(); ++s)
+        if (!times[s].empty() && times[s].back() > timeline.times[series.stretches[s].last()]) {
+            printNote(Message("Beyond the table's last row, the forcings keep their last values. Later rows that hold "
+                              "only forcings supply others."));
+            break;
+        }
     ThreadPool pool;
     BatchSolver solver(pool);
     const Samples onward = continuationOf(solver, model, series, depths);

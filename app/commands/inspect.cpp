@@ -45,8 +45,9 @@ std::string jsonOf(const FixedPoint& point, ModelAnalysis& analysis) {
     for (const std::complex<double> value : point.eigenvalues)
         eigenvalues.push_back(fmt::format("[{:.6g}, {:.6g}]", value.real() / encoding.time.scaleOf(0),
                                           value.imag() / encoding.time.scaleOf(0)));
-    std::string json = fmt::format(R"("z": [{}], "eigenvalues": [{}], "kind": "{}")", fmt::join(point.state, ", "),
-                                   fmt::join(eigenvalues, ", "), nameOf(point.kind).english());
+    std::string json =
+        fmt::format(R"("z": [{}], "eigenvalues": [{}], "kind": "{}", "near_data": {})", fmt::join(point.state, ", "),
+                    fmt::join(eigenvalues, ", "), nameOf(point.kind).english(), point.visited);
     if (analysis.task().runsInTime) {
         Grid<float> state;
         state.append(point.state);
@@ -78,8 +79,12 @@ int inspect(const InspectOptions& options, const Common& common) {
     const FieldSlice slice{depth,
                            analysis.field().controlOf(shown.inputs.row(0), shown.labels.empty() ? 0 : shown.labels[0])};
     Names points;
-    for (const FixedPoint& point : fixedPoints(analysis.field(), slice, analysis.visitedStates(true), 1024))
+    const std::vector<FixedPoint> found = fixedPoints(analysis.field(), slice, analysis.visitedStates(true), 1024);
+    for (const FixedPoint& point : found)
         points.push_back(jsonOf(point, analysis));
+    if (!std::ranges::all_of(found, &FixedPoint::visited))
+        printNote(Message("No path comes near the points whose near_data is false, so their places and kinds are "
+                          "guesses of the model."));
     printResult(fmt::format("{{\"depth\": {}, \"fixed_points\": [{}]}}\n", depth, fmt::join(points, ",")));
     return 0;
 }

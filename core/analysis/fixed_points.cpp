@@ -18,6 +18,7 @@ constexpr double margin = 0.15;
 constexpr double converged = 1e-4;
 constexpr double same = 5e-3;
 constexpr double longestStep = 0.25;
+constexpr double nearby = 0.06;
 /// As shares of an eigenvalue's size: a real part this small neither grows nor decays, nor does such a rotation count.
 constexpr double negligible = 2e-3;
 
@@ -163,6 +164,9 @@ std::vector<FixedPoint> fixedPoints(FieldSampler& field, const FieldSlice& slice
         }
         states = std::move(next);
     }
+    for (FixedPoint& point : found)
+        for (int row = 0; row < finite.rows() && !point.visited; ++row)
+            point.visited = region.shareOf(vectorOf(finite.row(row)) - vectorOf(point.state)) < nearby;
     std::ranges::sort(found, {}, &FixedPoint::state);
     return found;
 }

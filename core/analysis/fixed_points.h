@@ -22,6 +22,8 @@ struct FixedPoint {
     std::vector<float> state;
     std::vector<std::complex<double>> eigenvalues; ///< the largest real part first
     PointKind kind = PointKind::Degenerate;
+    /// Whether some visited state lies close to it. Elsewhere the field is a guess, and so is the point.
+    bool visited = false;
 };
 
 /// Its id is the English name, as `inspect` prints it.

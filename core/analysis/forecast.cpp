@@ -15,6 +15,7 @@ constexpr int mostEndRows = 64;
 constexpr int rounds = 4;
 /// An adaptive solve gives up after so many steps between two rows, so a longer way gets rows in between.
 constexpr double mostPacesBetweenRows = 50;
+constexpr double farthestPaces = 1e6;
 
 Stretch endOf(const Record& record, const Stretch& series, double duration, int fewestRows) {
     const int last = lastSeenRow(record, series);
@@ -131,6 +132,11 @@ Samples continuationOf(BatchSolver& solver, const Model& model, const Samples& s
         .inputs = series.inputs, .record = way, .starts = lastStates(solver, model, series, tempo, progress)};
     for (int sample = 0; sample < series.size(); ++sample) {
         const int first = count(way->depths);
+        if (!depths[sample].empty() &&
+            depths[sample].back() - record.depths[seen[sample].last()] > farthestPaces * tempo.pace)
+            throw InputError("The forecast would reach more than {:g} times as far as the series take to change, which "
+                             "is the limit.",
+                             farthestPaces);
         appendWay(*way, record, series.stretches[sample], depths[sample], widestGap);
         onward.stretches.push_back({.first = first, .rows = count(way->depths) - first, .opensSeries = false});
         // NaN would ask for the start of the series. This makes the solve fail instead.

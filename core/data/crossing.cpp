@@ -17,7 +17,7 @@ constexpr double legOverNoise = 6;
 /// Two legs meet if they come this close, as a share of the shorter one.
 constexpr double meeting = 0.1;
 /// Their directions differ clearly below this cosine.
-constexpr double alike = 0.6;
+constexpr double alike = 0.72;
 /// A path goes straight on above this one.
 constexpr double straight = 0.85;
 /// The share of the legs that must have met another. A stray one may be an outlier.

@@ -25,7 +25,7 @@ std::uint64_t keyOfBytes(std::span<const std::uint8_t> bytes) {
     return key;
 }
 
-void numberCopies(std::vector<std::uint64_t>& keys, const Progress& progress) {
+void numberCopies(std::vector<std::uint64_t>& keys, int& most, const Progress& progress) {
     // An open hash table, since a node for each of millions of rows would take several times the memory.
     std::vector<int> firstWith(std::bit_ceil(keys.size() + keys.size() / 2 + 1), -1);
     std::vector<int> copies(keys.size());
@@ -37,9 +37,11 @@ void numberCopies(std::vector<std::uint64_t>& keys, const Progress& progress) {
             slot = (slot + 1) & (firstWith.size() - 1);
         if (firstWith[slot] < 0)
             firstWith[slot] = row;
-        else
-            keys[row] = mixedKey(keys[row], ++copies[firstWith[slot]]);
+        else if (const int copy = ++copies[firstWith[slot]]; most == 0 || copy % most != 0)
+            keys[row] = mixedKey(keys[row], most == 0 ? copy : copy % most);
     }
+    if (most == 0 && !keys.empty())
+        most = 1 + std::ranges::max(copies);
 }
 
 double lotOf(std::uint64_t key, std::int64_t seed) {
@@ -60,7 +62,8 @@ std::uint64_t mixedKey(std::uint64_t key, std::uint64_t more) {
     return Random::scrambled(key + 0x9e3779b97f4a7c15 + more * 0xd6e8feb86659fd93);
 }
 
-std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, const Progress& progress) {
+std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, int& copies,
+                                   const Progress& progress) {
     std::vector<std::uint64_t> keys(dataset.size());
     for (int row = 0; row < dataset.size(); ++row) {
         if (row % (1 << 10) == 0)
@@ -72,7 +75,7 @@ std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers,
             key = mixedKey(key, roundedBits(dataset.targets(row, c)));
         keys[row] = mixedKey(key, answers.labels && !dataset.labels.empty() ? dataset.labels[row] : 0);
     }
-    numberCopies(keys, progress);
+    numberCopies(keys, copies, progress);
     return keys;
 }
 

@@ -21,12 +21,15 @@ struct Holdout {
         bool operator==(const ByPlace&) const = default;
     };
 
-    /// Tells the model's rows when they come back rounded, and so would draw other lots: they are as many, and have
-    /// the same means, but no digest is the same.
+    /// Tells the model's own data when it comes back in another spelling, and so would draw other lots: it has the same
+    /// means, but other digits, or other names for its series.
     struct Witness {
-        int rows = 0;
         std::vector<double> means;
-        std::array<std::uint16_t, 8> digests{}; ///< each of some of the rows, in any order
+        std::vector<int> decimals; ///< that most values of each input have
+        std::uint64_t names = 0;   ///< a digest of the series' names
+        int series = 0;
+        /// How often the commonest row stood there. Further copies of a row go with one of those.
+        int copies = 0;
         bool operator==(const Witness&) const = default;
     };
 
@@ -59,8 +62,10 @@ struct KeyedAnswers {
     bool targets = false;
 };
 
-/// A number for each row that follows from its values to nine digits. Copies of one row get different ones.
-std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, const Progress& progress = {});
+/// A number for each row that follows from its values to nine digits. Up to `copies` copies of one row get different
+/// ones. If that is 0, all do, and it is set to the most that there are.
+std::vector<std::uint64_t> rowKeys(const Dataset& dataset, KeyedAnswers answers, int& copies,
+                                   const Progress& progress = {});
 
 /// A number for each series that follows from its name.
 std::vector<std::uint64_t> seriesKeys(const Timeline& timeline);

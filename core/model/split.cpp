@@ -49,29 +49,49 @@ std::vector<int> allRowsOf(const Dataset& dataset) {
     return rows;
 }
 
-Holdout::Witness witnessOf(const Dataset& dataset, const Keys& keys) {
-    Holdout::Witness witness{dataset.size(), Scaling::fit(dataset.inputs, allRowsOf(dataset)).mean};
-    for (const std::uint64_t key : keys)
-        witness.digests[key % witness.digests.size()] ^= key >> 48U;
+int usualDecimals(const Grid<double>& values, int column, std::span<const int> rows) {
+    constexpr int most = 12;
+    std::vector<int> decimals;
+    for (const int row : rows) {
+        double value = values(row, column);
+        int& needed = decimals.emplace_back();
+        for (; needed < most && std::abs(value - std::round(value)) > 1e-11 * std::abs(value); ++needed)
+            value *= 10;
+    }
+    std::ranges::sort(decimals);
+    return decimals[decimals.size() * 4 / 5];
+}
+
+Holdout::Witness witnessOf(const Dataset& dataset) {
+    const std::vector<int> rows = allRowsOf(dataset);
+    const Keys names = seriesKeys(dataset.timeline);
+    Holdout::Witness witness{Scaling::fit(dataset.inputs, rows).mean,
+                             {},
+                             std::accumulate(names.begin(), names.end(), std::uint64_t{0}),
+                             count(names)};
+
+    const std::vector<int> sample = evenSample(rows, 20'000);
+    for (int c = 0; c < count(witness.means) && !dataset.isSeries(); ++c)
+        witness.decimals.push_back(usualDecimals(dataset.inputs, c, sample));
     return witness;
 }
 
-bool isRoundedCopy(const Holdout::Witness& stored, const Dataset& dataset, const Keys& keys) {
-    if (stored.rows != dataset.size() || stored.means.empty())
+bool isRespelt(const Holdout::Witness& stored, const Dataset& dataset) {
+    if (stored.means.empty())
         return false;
-    const Holdout::Witness now = witnessOf(dataset, keys);
-    if (!std::ranges::equal(now.digests, stored.digests, std::not_equal_to()))
+    const Holdout::Witness now = witnessOf(dataset);
+    if (now.decimals == stored.decimals && (now.series != stored.series || now.names == stored.names))
         return false;
-    // Other rows from the same source would move a mean by about one standard error.
     const std::vector<double> deviations = Scaling::fit(dataset.inputs, allRowsOf(dataset)).scale;
     for (size_t c = 0; c < std::min(stored.means.size(), now.means.size()); ++c)
-        if (std::abs(now.means[c] - stored.means[c]) > 0.2 * deviations[c] / std::sqrt(stored.rows))
+        if (std::abs(now.means[c] - stored.means[c]) > 3 * deviations[c] / std::sqrt(dataset.size()))
             return false;
     return true;
 }
 
 /// Whole series, or else the end of each. A cut only ever moves to a later time.
-void splitSeries(const Timeline& timeline, ModelSplit& split) {
+void splitSeries(const Dataset& dataset, ModelSplit& split) {
+    const Timeline& timeline = dataset.timeline;
     Holdout& holdout = split.holdout;
     const Keys keys = seriesKeys(timeline);
     for (int series = 0; series < timeline.size(); ++series) {
@@ -81,7 +101,12 @@ void splitSeries(const Timeline& timeline, ModelSplit& split) {
         if (!holdout.bounds.empty()) {
             cut = holdout.holdsOut(keys[series], 0) ? -cut : cut;
         } else if (holdout.share > 0) {
-            const int trained = std::max(std::min(rows, 2), rows - static_cast<int>(std::lround(holdout.share * rows)));
+            // Later rows may hold only the forcings for a forecast.
+            int seen = rows;
+            while (seen > 1 && std::ranges::all_of(dataset.inputs.row(first + seen - 1),
+                                                   [](double value) { return std::isnan(value); }))
+                --seen;
+            const int trained = std::max(std::min(seen, 2), seen - static_cast<int>(std::lround(holdout.share * seen)));
             cut = timeline.times[first + trained - 1];
             double& stored = holdout.cuts.try_emplace(keys[series], cut).first->second;
             cut = stored = std::max(stored, cut);
@@ -89,6 +114,16 @@ void splitSeries(const Timeline& timeline, ModelSplit& split) {
         for (int row = first; row < first + rows; ++row)
             (timeline.times[row] > cut ? split.test : split.train).push_back(row);
     }
+}
+
+Message seriesCaveat(const Model& model, const ModelSplit& split) {
+    const ModelSettings& settings = model.experiment.model;
+    if (split.holdout.share > 0 && split.test.empty())
+        return Message("No rows are held out: the series are too short, or the model has trained on all their times.");
+    if (!split.holdout.bounds.empty() && settings.stateSize() > settings.inputs)
+        return Message("The held-out series are solved from their first rows, which may not tell their hidden state. A "
+                       "forecast estimates it from many rows, and can be much better.");
+    return {};
 }
 
 Message caveatFor(const Holdout& holdout, double wanted) {
@@ -114,17 +149,18 @@ ModelSplit splitOf(const Model& model, const Dataset& dataset, const Progress& p
 
     Holdout& holdout = split.holdout;
     const KeyedAnswers answers = answersOf(model);
-    if (dataset.isSeries()) {
-        splitSeries(dataset.timeline, split);
-        split.caveat = caveatFor(holdout, wanted);
-        return split;
-    }
-    const Keys keys = holdout.share > 0 ? rowKeys(dataset, answers, progress) : Keys();
-    if (holdout.share > 0 && !model.experiment.data.file.empty() && isRoundedCopy(holdout.witness, dataset, keys))
+    if (holdout.share > 0 && !model.experiment.data.file.empty() && isRespelt(holdout.witness, dataset))
         return {{allRowsOf(dataset), {}},
                 holdout.narrowedTo(0),
-                Message("No rows are held out: these seem to be the model's own rows with other digits, so it cannot "
-                        "tell which it has trained on.")};
+                Message("No rows are held out: this seems to be the model's own data with other digits or names, so it "
+                        "cannot tell what it has trained on.")};
+    if (dataset.isSeries()) {
+        splitSeries(dataset, split);
+        split.caveat = holdout.share < wanted ? caveatFor(holdout, wanted) : seriesCaveat(model, split);
+        return split;
+    }
+    int copies = holdout.witness.copies;
+    const Keys keys = holdout.share > 0 ? rowKeys(dataset, answers, copies, progress) : Keys();
     const std::vector<int> placed = holdout.share > 0 && holdout.byPlace
                                         ? heldByPlace(model, dataset, keys, holdout, progress)
                                         : std::vector<int>();
@@ -147,10 +183,10 @@ SeriesSplit seriesSplitOf(const Samples& whole, const Split& rows) {
             split.sides.train.push_back(split.samples.size());
             split.samples.add({series.first, trained}, series.first);
         }
-        if (std::max(trained, 1) < series.rows) {
+        const Stretch tested{.first = series.first, .rows = series.rows, .scoredFrom = std::max(trained, 1)};
+        if (scoredCells(*whole.record, tested) > 0) {
             split.sides.test.push_back(split.samples.size());
-            split.samples.add({.first = series.first, .rows = series.rows, .scoredFrom = std::max(trained, 1)},
-                              series.first);
+            split.samples.add(tested, series.first);
         }
     }
     return split;
@@ -168,25 +204,26 @@ Holdout freshHoldout(const Model& model, const Dataset& dataset) {
     const KeyedAnswers answers = answersOf(model);
     if (share == 0 || dataset.testRows > 0)
         return {model.experiment.seed, share};
-    if (dataset.isSeries()) {
-        constexpr int fewestWhole = 5;
-        const int series = dataset.timeline.size();
-        return series >= fewestWhole && share * series >= 0.5
-                   ? Holdout::fit(seriesKeys(dataset.timeline), {}, share, model.experiment.seed)
-                   : Holdout{model.experiment.seed, share};
-    }
-    const Keys keys = rowKeys(dataset, answers);
+    constexpr int fewestWhole = 5;
+    const int series = dataset.timeline.size();
+    if (dataset.isSeries() && (series < fewestWhole || share * series < 0.5))
+        return {model.experiment.seed, share};
+    int copies = 0;
+    const Keys keys = dataset.isSeries() ? seriesKeys(dataset.timeline) : rowKeys(dataset, answers, copies);
     Holdout holdout = Holdout::fit(keys, answers.labels ? std::span(dataset.labels) : std::span<const int>(), share,
                                    model.experiment.seed);
-    if (!model.experiment.data.file.empty())
-        holdout.witness = witnessOf(dataset, keys);
+    if (!model.experiment.data.file.empty()) {
+        holdout.witness = witnessOf(dataset);
+        holdout.witness.copies = copies;
+    }
     return holdout;
 }
 
 Holdout pinnedHoldout(const Model& model, const Dataset& dataset) {
     Holdout holdout = model.encoding.holdout;
+    int copies = 0;
     if (std::optional<Holdout::ByPlace>& places = holdout.byPlace; places && places->rows == 0 && dataset.testRows == 0)
-        places = {places->share, dataset.size(), digestOf(rowKeys(dataset, answersOf(model)), dataset.size())};
+        places = {places->share, dataset.size(), digestOf(rowKeys(dataset, answersOf(model), copies), dataset.size())};
     return holdout;
 }
 

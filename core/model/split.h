@@ -8,7 +8,7 @@ namespace odescope {
 struct ModelSplit : Split {
     /// What the model must remember once it has trained on these rows.
     Holdout holdout;
-    /// Why fewer rows are held out than `data.test_fraction` asks for; empty if they are not.
+    /// Why fewer rows are held out than `data.test_fraction` asks for, or what else limits their score; mostly empty.
     Message caveat;
 };
 

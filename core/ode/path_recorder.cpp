@@ -18,11 +18,15 @@ std::span<float> PathRecorder::slot(int lane, int index) const {
 
 void PathRecorder::extendTrail(const Step& step, const Stepper& stepper, int lane) {
     constexpr double mostParts = 256;
+    // A quick turn takes less depth than the spacing.
+    constexpr double longestChord = 0.12;
     Trail& trail = *targets_[lane].trail;
     point_.resize(trail.states.columns());
     const double length = step.end[lane] - step.start[lane];
-    const auto parts =
-        static_cast<int>(std::clamp(std::ceil(std::abs(length) / targets_[lane].spacing), 1.0, mostParts));
+    double wanted = std::abs(length) / targets_[lane].spacing;
+    for (int r = 0; r < count(point_); ++r)
+        wanted = std::fmax(wanted, std::abs(stepper.candidate()[r][lane] - stepper.state()[r][lane]) / longestChord);
+    const auto parts = static_cast<int>(std::clamp(std::ceil(wanted), 1.0, mostParts));
     for (int i = trail.depths.empty() ? 0 : 1; i <= parts; ++i) {
         stepper.interpolate(step, lane, 1.0 * i / parts, point_);
         trail.depths.push_back(step.start[lane] + length * i / parts);

@@ -29,7 +29,9 @@ public:
     /// stop it returns early without a sign, and the results are meaningless.
     /// `entering` is called before the last step of each piece that has steps, with the piece's number from 0, and may
     /// add to `stateBar`.
-    void reverse(Lanes* stateBar, Lanes& endBar, const std::stop_token& stop, FunctionRef<void(int piece)> entering);
+    void reverse(
+        Lanes* stateBar, Lanes& endBar, const std::stop_token& stop = {},
+        FunctionRef<void(int piece)> entering = [](int) {});
 
 private:
     struct Record {

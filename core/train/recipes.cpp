@@ -73,7 +73,7 @@ void proposeForSeries(Proposal& proposal, const Dataset& dataset) {
     // Weights that vary with depth are laid over the span.
     proposal.offer("model.depth.span",
                    std::clamp(std::ceil(std::ranges::max(record.depths)), 1.0, settingFor("model.depth.span").maximum));
-    if (proposal.strategyIsOpen() && crossesItself(record, split.trained()))
+    if (proposal.isOpen("model.augmentation.kind") && crossesItself(record, split.trained()))
         proposal.offer("model.order.degree", std::int64_t{2});
 }
 

@@ -30,7 +30,8 @@ Message verdictAgainst(const Baseline& baseline, const Score& score) {
     if (score.loss > baseline.lossToBeat)
         return Message("The model is no better than a constant guess: the mean of the targets has a loss of {:.3g}, "
                        "and the model of {:.3g}.",
-                       baseline.loss, score.loss);
+                       baseline.loss, score.loss)
+            .then(score.loss < baseline.loss ? Message("On so few rows, that may be luck.") : Message());
     return {};
 }
 

@@ -365,7 +365,8 @@ private slots:
     void theCommandsOfTheManualRun() {
         const QRegularExpression command(QStringLiteral("^    odescope (.+)$"), QRegularExpression::MultilineOption);
         int commands = 0;
-        for (const char* page : {"docs/command-line.md", "docs/exporting.md", "docs/images.md", "docs/teaching.md"})
+        for (const char* page :
+             {"docs/command-line.md", "docs/exporting.md", "docs/images.md", "docs/dynamics.md", "docs/teaching.md"})
             for (const QRegularExpressionMatch& match :
                  command.globalMatch(QString::fromStdString(test::contentOf(test::sourcePath(page))))) {
                 const Result result = run(match.captured(1).toStdString());

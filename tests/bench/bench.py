@@ -2,7 +2,7 @@
 
     python bench.py BUILD_DIR ENVIRONMENTS_DIR [PART ...]
 
-The parts are workloads, shapes, images, features, memory, files and window; all of them by default.
+The parts are workloads, shapes, images, dynamics, features, memory, files and window; all of them by default.
 """
 import json
 import os
@@ -13,6 +13,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import textbook
 
 BUILD, ENVIRONMENTS = Path(sys.argv[1]), Path(sys.argv[2])
 HERE = Path(__file__).parent
@@ -121,6 +123,33 @@ def images():
         row(name, f"{ms:.0f}", "", f"{nfe:.0f}", f"{megabytes:.0f}")
 
 
+def dynamics():
+    def score(path, true):
+        return statistics.mean(1 - statistics.mean((a - b) ** 2 for a, b in zip(ours, theirs)) / statistics.pvariance(theirs)
+                               for ours, theirs in zip(zip(*path), zip(*true)))
+
+    (folder := OUT / "records").mkdir()
+    records = dict(textbook.write_records(folder))
+    peer = python("peers", "dynamics_peer.py", folder)
+    own = {}
+    for file in records:
+        seconds = measure("train", file, "--out", OUT / "run", "--force", *settings("data.test_fraction=0"))[1]
+        measure("predict", OUT / "run/model.safetensors", file.with_suffix(".true"))
+        own[file.stem] = {"seconds": seconds, "path": [[float(cell) for cell in line.split(",")[:-1]] for line in (OUT / "stdout").read_text().split()[1:]]}
+    row(f"{len(records)} textbook systems", "R² > 0.9", "R² > 0.99", "Mean seconds", "Missed", header=True)
+    for name, results in (("JAX, multiple shooting", peer), ("Odescope, the whole command", own)):
+        scores = {file.stem: score(results[file.stem]["path"], true) for file, true in records.items()}
+        row(name, *(sum(value > bound for value in scores.values()) for bound in (0.9, 0.99)),
+            f"{statistics.mean(result['seconds'] for result in results.values()):.2f}", ", ".join(key for key, value in scores.items() if not value > 0.9))
+
+    print()
+    row("`dynamics-pendulum`", "`train`, seconds", "Peak MB", header=True)
+    for series, rows in ((1, 10_000), (1, 100_000), (1, 1_000_000), (100, 100), (1000, 100), (10_000, 100)):
+        _, seconds, megabytes = measure("train", "dynamics-pendulum", "--out", OUT / "run", "--force", *settings(
+            f"data.starts={series}", f"data.samples={rows}", f"data.duration={rows / 5}", 'data.equations=["x\'\' = -sin(x)", "x\'(0) = -0.5..0.5"]'))
+        row(f"{series:,} × {rows:,} rows", f"{seconds:.1f}", f"{megabytes:.0f}")
+
+
 def features():
     row("Feature", "Batch 128, ms", "Batch 1,280, ms", "NFE", header=True)
     for name, preset, *options in [
@@ -167,6 +196,6 @@ def window():
 
 processor = next(line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
 print(f"{processor}, {len(os.sched_getaffinity(0))} cores")
-for part in sys.argv[3:] or ["workloads", "shapes", "images", "features", "memory", "files", "window"]:
+for part in sys.argv[3:] or ["workloads", "shapes", "images", "dynamics", "features", "memory", "files", "window"]:
     print(flush=True)
     globals()[part]()

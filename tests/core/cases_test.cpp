@@ -17,11 +17,13 @@ private slots:
     void matchesTheReference_data() {
         QTest::addColumn<QStringList>("choice");
         const Names names = test::referenceCaseNames();
-        QCOMPARE(names.size(), 18);
+        QCOMPARE(names.size(), 23);
         for (const std::string& name : names)
             for (const char* gradient : {"backprop", "adjoint"})
                 for (const char* control : {"sample", "batch"})
                     for (const std::string& target : simdTargets()) {
+                        if (name.starts_with("dynamics") && control == std::string_view("batch"))
+                            continue;
                         const QStringList choice{name.c_str(), gradient, control, target.c_str()};
                         QTest::newRow(qPrintable(choice.join(' '))) << choice;
                     }
@@ -43,10 +45,12 @@ private slots:
         const double loss = expected["loss"];
         const Score score = scoreOf(problem.model, samples, outcome);
         VERIFY_NEAR(score.loss + score.penalty, loss, 5e-4 * (1 + std::abs(loss)));
-        for (int row = 0; row < samples.size(); ++row)
-            for (int c = 0; c < outcome.outputs.columns(); ++c) {
+        const Grid<float>& outputs = samples.record ? outcome.rowOutputs : outcome.outputs;
+        QCOMPARE(outputs.rows(), count(expected["outputs"]));
+        for (int row = 0; row < outputs.rows(); ++row)
+            for (int c = 0; c < outputs.columns(); ++c) {
                 const double value = expected["outputs"][row][c];
-                VERIFY_NEAR(outcome.outputs(row, c), value, 5e-4 * (1 + std::abs(value)));
+                VERIFY_NEAR(outputs(row, c), value, 5e-4 * (1 + std::abs(value)));
             }
 
         const std::vector<float> gradient = readGradient(folder / "gradient.safetensors", problem.model);

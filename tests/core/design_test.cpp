@@ -97,7 +97,7 @@ private slots:
         ThreadPool pool(1);
         for (const Task task : allTasks()) {
             int fitting = 0;
-            for (const char* preset : {"annuli-plain", "reflection-plain", "tracking-circle"}) {
+            for (const char* preset : {"annuli-plain", "reflection-plain", "tracking-circle", "dynamics-pendulum"}) {
                 test::Problem problem = test::presetProblem(preset, {"data.samples=8"});
                 if (!messageOf([&] { problem.model = createModel({.task = task}, problem.dataset); }).empty())
                     continue;

@@ -16,7 +16,7 @@ using namespace odescope;
 
 namespace {
 
-constexpr int fewestTableSeeds = 200;
+constexpr int fewestTableSeeds = 300;
 constexpr int mostTableSeeds = 2000;
 constexpr int imageSeeds = 60;
 
@@ -63,7 +63,8 @@ Experiment drawExperiment(Random& random) {
 
     ModelSettings& m = e.model;
     m.inputs = 1 + random.below(3);
-    m.outputs = task.followsCurve ? 2 : 1 + random.below(3);
+    m.outputs = task.followsCurve ? 2 : task.runsInTime ? m.inputs : 1 + random.below(3);
+    m.forcings = task.runsInTime ? random.below(3) : 0;
     // Differences cannot see past the kinks of ELU and ReLU, except where no quadrature or trace depends on them.
     m.field = {FieldKind::Mlp, oddWidths(random, 2), anyActivation(random, !exact || task.hasBase)};
     m.variance = {anyOf<VarianceKind>(random, "model.depth_variance.kind"),
@@ -121,6 +122,25 @@ Model drawModel(Random& random, bool images) {
     return model;
 }
 
+/// Of unequal lengths, at irregular times that begin before depth 0 or after it, and with gaps.
+Samples drawSeries(Random& random, const ModelSettings& model, int series) {
+    Dataset dataset{{.time = "t"}, {0, model.inputs}};
+    Timeline& timeline = dataset.timeline;
+    while (timeline.size() < series) {
+        const int rows = timeline.size() == 0 ? 4 : 1 + random.below(4);
+        for (int row = 0; row < rows; ++row) {
+            timeline.times.push_back(row == 0 ? random.uniform(-0.2, 0.4)
+                                              : timeline.times.back() + random.uniform(0.05, 0.5));
+            dataset.inputs.append(randomPoints(random, 1, model.inputs)[0]);
+            timeline.forcings.append(randomPoints(random, 1, model.forcings)[0]);
+            if (row == 2)
+                dataset.inputs(dataset.size() - 1, 0) = std::nan("");
+        }
+        timeline.close({});
+    }
+    return Encoding().encode(dataset);
+}
+
 Samples drawSamples(Random& random, const ModelSettings& model, int rows) {
     Samples samples{{rows, model.inputs}, {rows, model.outputs}, std::vector<int>(rows)};
     for (Grid<float>* grid : {&samples.inputs, &samples.targets})
@@ -168,10 +188,11 @@ private slots:
         const bool images = seed >= tableSeeds_;
         const Model model = drawModel(random, images);
         const Experiment& experiment = model.experiment;
-        const Samples samples = drawSamples(random, experiment.model,
-                                            images          ? 2
-                                            : seed % 5 == 0 ? 33 + 2 * random.below(4)
-                                                            : 1 + 2 * random.below(3));
+        const Samples samples =
+            (taskOf(experiment).runsInTime ? drawSeries : drawSamples)(random, experiment.model,
+                                                                       images          ? 2
+                                                                       : seed % 5 == 0 ? 33 + 2 * random.below(4)
+                                                                                       : 1 + 2 * random.below(3));
         // Some runs have room for the activations of only a step or two, or of none.
         solver_.tapeBytes = size_t{1} << (seed % 3 == 0 ? 12 + random.below(6) : 26);
         const Outcome& outcome = solver_.solve(model, samples, {.gradient = Gradient::OfLoss});

@@ -107,8 +107,28 @@ private slots:
         for (double& value : copy.inputs.values())
             value = std::round(100 * value) / 100;
         QVERIFY(splitOf(model, copy).test.empty());
+        Random random(0);
+        QVERIFY(splitOf(model, shuffledPart(copy, 390, random)).test.empty());
         VERIFY_CONTAINS(splitOf(model, copy).caveat.english(), "other digits");
         VERIFY_NEAR(count(splitOf(model, coinFlips(400, 2, 1)).test), 80, 30);
+    }
+
+    void aTablePastedTwiceHoldsOutTheSameRows() {
+        const Dataset dataset = coinFlips(100, 2, 0);
+        const Model model = stored(createModel(ofFile, dataset));
+        std::vector<int> twice(200);
+        std::ranges::generate(twice, [row = 0]() mutable { return row++ % 100; });
+        const Dataset pasted = dataset.pick(twice);
+        QVERIFY(idsOf(pasted, splitOf(model, pasted).test) == idsOf(dataset, splitOf(model, dataset).test));
+    }
+
+    void seriesUnderOtherNamesHaveNoHeldOutFigure() {
+        Dataset series = test::presetProblem("dynamics-pendulum").dataset;
+        const Model model = stored(createModel(ofFile, series));
+        QVERIFY(!splitOf(model, series).test.empty());
+        for (std::string& name : series.timeline.series)
+            name += 'b';
+        QVERIFY(splitOf(model, series).test.empty());
     }
 
     void copiesOfARowFallOnBothSides() {

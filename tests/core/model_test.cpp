@@ -77,6 +77,8 @@ private slots:
             for (const std::string method : {"solver.method=dopri5", "solver.method=rk4"}) {
                 const test::Problem problem = test::referenceCase(name, {method});
                 Samples samples = problem.samples();
+                for (int copy = 0; samples.record && samples.size() < 7; ++copy)
+                    samples.add(Stretch(samples.stretches[copy]), samples.stretches[copy].first);
                 const std::array row{5};
                 const Outcome alone = solver_.solve(problem.model, samples, {.rows = row});
                 samples.inputs(0, 0) = std::numeric_limits<float>::quiet_NaN();

@@ -21,6 +21,7 @@
 #include "ui/lessons/lesson.h"
 
 #include <fstream>
+#include <numeric>
 
 namespace odescope::test {
 namespace {
@@ -59,7 +60,8 @@ void use(Model model, const Dataset& dataset) {
     static ThreadPool pool(1);
     SolverSettings& solver = model.experiment.solver;
     solver.steps = solver.maxSteps = 1;
-    const std::vector<int> rows(std::min(dataset.size(), 1));
+    std::vector<int> rows(std::min(dataset.size(), dataset.isSeries() ? 3 : 1));
+    std::iota(rows.begin(), rows.end(), 0);
     BatchSolver(pool).solve(model, model.encoding.encode(dataset.pick(rows)), {.gradient = Gradient::OfLoss});
     serializeModel(model);
 }
@@ -67,6 +69,10 @@ void use(Model model, const Dataset& dataset) {
 void useAlone(const Model& model) {
     const ModelSettings& settings = model.experiment.model;
     Dataset one{model.encoding.names, {1, settings.inputs}, {1, settings.outputs}, {0}};
+    if (taskOf(model.experiment).runsInTime) {
+        one.names.time = "t";
+        one.timeline = {{0}, {0, 1}, {""}, {1, settings.forcings}};
+    }
     if (settings.takesImages())
         one = stripedImages(1, settings.inputs, settings.imageShape(), 1);
     use(model, one);
@@ -81,10 +87,17 @@ Problem imageProblem() {
 
 void readTable(std::string_view bytes, const Path& folder) {
     const Path path = written(folder / "table.csv", bytes);
-    const Source source = openSource(path.string(), {"model.field.hidden=2"});
+    const Source source = openSource(path.string(), {"model.field.hidden=2", "training.steps=2"});
     const Dataset dataset = loadData(source).dataset;
     const Model model = startingModel(source, dataset);
     use(model, readDataFor(path, model, Answers::Needed).dataset);
+}
+
+void readEquations(std::string_view bytes, const Path& /*folder*/) {
+    DataSettings data{.generator = Generator::Equations, .samples = 2, .overTime = {.count = 1, .duration = 1e-3}};
+    for (const QString& line : QString::fromUtf8(bytes).split(u'\n'))
+        data.overTime.equations.push_back(line.toStdString());
+    builtInData(data, 0);
 }
 
 void readSettings(std::string_view bytes, const Path& /*folder*/) {
@@ -155,9 +168,15 @@ std::vector<Parser> listParsers() {
     }
 
     return {{"table", readTable,
-             given({"a,b,label\n1,2.5,x\n3,-4e2,y\n5,6,x\n",
+             given({"a,b,label\n1,2.5,x\n3,-4e2,y\n5,6,x\n", "a,k,y\n1,,2\nNA,u,#DIV/0!\n3,v,4.5\n-99999,u,1\n",
                     "Title\r\n\r\n\"\";\"a b\";kind;y\r\n1;1,5;u;1.234,5\r\n2;2,5;v;7\r\n", "1 2 0\n3 4 1\n",
                     std::string(reinterpret_cast<const char*>(u"\uFEFFx\ty\n1\t2\n3\t4\n"), 26)})},
+            {"series", readTable,
+             given({"id,t,x0,u0\na,0,1,2\na,1,,3\na,2.5,2,\nb,0,1,1\nb,1,3,2\n",
+                    "date;v\n2020-01-01;1,5\n2020-01-02T06:00+01:00;2\n2020-01-05;0,5\n",
+                    "Time (s)\tq\n13/01/2020\t1\n14/01/2020\t3\n02/02/2020\t2\n"})},
+            {"equations", readEquations,
+             given({"x'' = -k * sin(x) + u\nk = 1..2\nu = cos(2*t)\nx(0) = 0..1", "dy/dt = y**2 - \u03c0 # a note"})},
             {"settings", readSettings, given(settings)},
             {"tensors", [](auto bytes, auto& folder) { readModel(written(folder / "a.safetensors", bytes)); },
              given(tensorFiles)},

@@ -21,6 +21,8 @@ from safetensors import safe_open
 
 PROGRAM = sys.argv[1]
 CASES = sorted(path for path in (Path(__file__).parent.parent / "cases").iterdir() if path.is_dir())
+SERIES_CASES = [path for path in CASES if path.name.startswith("dynamics")]
+CASES = [path for path in CASES if path not in SERIES_CASES]
 TOLERANCE = 1e-3
 AWKWARD_NAMES = ['<b>&"', "=1+1", "50%_a", "猫", '"""; raise SystemExit # \\']
 results = []
@@ -119,6 +121,46 @@ class ImageSubject(Subject):
         pass
 
 
+class SeriesSubject(Subject):
+    """The same for a dynamics, on the first series of a table."""
+
+    def __init__(self, name, model, table, folder, *settings):
+        rows = list(csv.DictReader(table.open(encoding="utf-8")))
+        self.rows = [row for row in rows if row.get("series") == rows[0].get("series")]
+        first = Path(tempfile.mkdtemp(dir=folder)) / "first.csv"
+        with first.open("w", newline="") as file:
+            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in self.rows)])
+        super().__init__(name, model, first, folder, *settings)
+
+    def read(self, table):
+        columns = lambda names: torch.tensor([[[float(row[name] or "nan") for name in names] for row in self.rows]])
+        self.x = columns(self.module.COLUMNS)
+        self.answers = (torch.tensor([float(row["t"]) for row in self.rows], dtype=torch.float64),)
+        if hasattr(self.module, "FORCINGS"):
+            self.answers += (columns(self.module.FORCINGS),)
+
+    def outputs(self, network):
+        return network(self.x[:, 0], *self.answers)[0].detach()
+
+    def check_onnx(self):
+        if len(self.answers) > 1:
+            return
+        odescope("export", self.model, "--out", self.folder / "exported.onnx", *self.options)
+        session = onnxruntime.InferenceSession(str(self.folder / "exported.onnx"))
+        paths = [session.run(["y"], {"x": self.x[:, 0].repeat(batch, 1).numpy(), "t": self.answers[0][:times].float().numpy()})[0]
+                 for batch, times in ((1, 1), (7, len(self.rows)))]
+        assert [path.shape[:2] for path in paths] == [(1, 1), (7, len(self.rows))]
+        check(f"{self.name}, ONNX", max(distance(path, self.expected[:path.shape[1]]) for path in paths), TOLERANCE)
+
+
+def trained_on_series(folder, forced, *settings):
+    folder, t = Path(tempfile.mkdtemp(dir=folder)), 100 + np.linspace(0, 3, 14) ** 1.3
+    np.savetxt(folder / "record.csv", np.c_[t, 50 + 9 * np.cos(t), np.sin(t) / 7, 3 + np.cos(2 * t)], "%.6f", ",", header="t,a,b,push", comments="")
+    settings = ("training.steps=30", "solver.rtol=1e-6", "solver.atol=1e-6", "data.forcings=push" if forced else "seed=1", *settings)
+    odescope("train", folder / "record.csv", "--out", folder, *[word for setting in settings for word in ("--set", setting)])
+    return SeriesSubject(f"record {' '.join(settings[3:])}", folder / "model.safetensors", folder / "record.csv", folder)
+
+
 def trained(folder, name, header, rows, *settings):
     table = folder / f"{name}.csv"
     with table.open("w", encoding="utf-8", newline="") as file:
@@ -158,6 +200,10 @@ with tempfile.TemporaryDirectory() as scratch:
                  trained(scratch, "names", ["50% a", "b\\", "label"], [[*p, AWKWARD_NAMES[i % 5]] for i, p in enumerate(points)]),
                  trained(scratch, "gaps", ["a", "b", "price"], [["" if i % 9 == 0 else p[0], -99999 if i == 5 else p[1], p[0]] for i, p in enumerate(points)]),
                  trained(scratch, "scaled-density", ["x0", "x1"], points)]
+    subjects += [SeriesSubject(case.name, case / "model.safetensors", case / "data.csv", scratch) for case in SERIES_CASES]
+    subjects += [trained_on_series(scratch, True, "model.depth_variance.kind=stacked", "training.kinetic=0.1"),
+                 trained_on_series(scratch, False, "model.depth_variance.kind=stacked", "solver.method=rk4", "solver.steps=2"),
+                 trained_on_series(scratch, False, "model.depth_variance.kind=galerkin", "model.order.degree=2", "training.kinetic=0.1")]
     tight = ("solver.method=dopri5", "solver.rtol=1e-6", "solver.atol=1e-6")
     subjects += [ImageSubject(scratch, (1, 28, 28), "model.augmentation.dims=15", "model.field.hidden=[16,16]"),
                  ImageSubject(scratch, (3, 32, 32), "model.augmentation.kind=zero", "model.data_control=true", "model.depth_variance.kind=concat"),

@@ -5,6 +5,7 @@
 #include "tests/support/reference_layer.h"
 
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 namespace odescope::test {
@@ -60,6 +61,42 @@ public:
         return terminalLoss(state, target, end) + experiment_.training.kinetic * state[size_ + 2];
     }
 
+    /// The sums over a series of its squared errors, and of the squared field.
+    std::pair<double, double> sumsOver(const Record& record, const Stretch& series, bool converged) {
+        Vector state = joined(start(), {0, 0, 0});
+        double squares = 0;
+        for (int row = series.first + 1; row <= series.last(); ++row) {
+            const double from = record.depths[row - 1];
+            const double to = record.depths[row];
+            forcings_ = [&, row, from, to](double s) {
+                Vector now;
+                for (int c = 0; c < model_.forcings; ++c)
+                    now.push_back(
+                        std::lerp(record.forcings(row - 1, c), record.forcings(row, c), (s - from) / (to - from)));
+                return now;
+            };
+            // Boundaries of segments, and for a converged solve the kinks of the polynomial bases at 0 and at the span.
+            std::vector<double> stops{from, to};
+            for (int segment = converged ? 0 : 1; segment < model_.segments() + (converged ? 1 : 0); ++segment)
+                stops.push_back(std::clamp(model_.depth.span * segment / model_.segments(), from, to));
+            std::ranges::sort(stops);
+            const int steps = converged ? 16 : experiment_.solver.steps;
+            for (size_t i = 1; i < stops.size(); ++i) {
+                const double h = (stops[i] - stops[i - 1]) / steps;
+                const int segment =
+                    std::clamp(static_cast<int>((stops[i] + stops[i - 1]) / 2 / model_.depth.span * model_.segments()),
+                               0, model_.segments() - 1);
+                for (int n = 0; n < steps && h > 0; ++n)
+                    state = step(converged ? Method::Rk4 : experiment_.solver.method, segment, stops[i - 1] + n * h, h,
+                                 state);
+            }
+            for (int c = 0; c < model_.outputs; ++c)
+                squares +=
+                    std::isnan(record.values(row, c)) ? 0 : std::pow(readout(state)[c] - record.values(row, c), 2);
+        }
+        return {squares, state[size_ + 2]};
+    }
+
 private:
     Vector net(const Part& part, Vector values, const Vector& mix = {1}) const {
         if (!part.exists())
@@ -94,6 +131,8 @@ private:
         oneHot[label_] = 1;
         if (model_.dataControl)
             z = joined(z, experiment_.task == Task::Density ? oneHot : x_);
+        if (forcings_)
+            z = joined(z, forcings_(s));
         if (model_.variance.kind == VarianceKind::Concat)
             z.insert(z.end(), pixels_, s);
         Vector mix(parts_.field.sets);
@@ -182,10 +221,11 @@ private:
                 sum += std::pow((state[d] - model_.base.means[label_][d]) / model_.base.deviation, 2) / 2 +
                        std::log(model_.base.deviation * std::sqrt(2 * pi));
             return sum - state[size_];
+        case Task::Dynamics:
         case Task::Auto:
             break;
         }
-        throw std::logic_error("A model has a task");
+        throw std::logic_error("The task has no loss at the end");
     }
 
     const Experiment& experiment_;
@@ -196,13 +236,36 @@ private:
     int label_;
     int pixels_;
     int size_;
+    std::function<Vector(double)> forcings_;
 };
+
+double seriesLoss(const Model& model, const Vector& weights, const Samples& samples, bool converged) {
+    const Architecture architecture(model.experiment);
+    const Record& record = *samples.record;
+    double squares = 0;
+    double cells = 0;
+    double motion = 0;
+    double time = 0;
+    for (const Stretch& series : samples.stretches) {
+        const Vector x(record.values.row(series.first).begin(), record.values.row(series.first).end());
+        const auto sums = OneSample(model, architecture, weights, x, 0).sumsOver(record, series, converged);
+        squares += sums.first;
+        motion += sums.second;
+        time += record.depths[series.last()] - record.depths[series.first];
+        for (int row = series.first + 1; row <= series.last(); ++row)
+            for (const float value : record.values.row(row))
+                cells += std::isnan(value) ? 0 : 1;
+    }
+    return squares / cells + model.experiment.training.kinetic * motion / time;
+}
 
 } // namespace
 
 double referenceLoss(const Model& model, const std::vector<double>& weights, const Samples& samples, bool converged) {
     const Architecture architecture(model.experiment);
     double sum = 0;
+    if (samples.record)
+        return seriesLoss(model, weights, samples, converged);
     for (int row = 0; row < samples.size(); ++row) {
         Vector x(samples.inputs.row(row).begin(), samples.inputs.row(row).end());
         for (int i = 0; samples.images && i < samples.images->bytes.columns(); ++i)

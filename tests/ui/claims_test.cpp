@@ -48,6 +48,11 @@ const std::multimap<std::string, PresetClaim>& presetClaims() {
         {"spirals-galerkin", separates},
         {"spirals-stacked", separates},
         {"tracking-circle", {{.measure = Measure::Loss, .atMost = 0.01}}},
+        {"dynamics-pendulum", {{.measure = Measure::Loss, .atMost = 0.005}}},
+        {"dynamics-van-der-pol", {{.measure = Measure::Loss, .atMost = 0.1}}},
+        {"dynamics-predator-prey", {{.measure = Measure::Loss, .atMost = 0.6}}},
+        {"dynamics-duffing", {{.measure = Measure::Loss, .atMost = 0.01}}},
+        {"dynamics-lorenz", {{.measure = Measure::Loss, .atMost = 20}}},
         {"density-crossing", {{.measure = Measure::Loss, .atMost = 0.35}}},
         {"density-moons", {{.measure = Measure::Loss, .atMost = 1.9}}}};
     return claims;
@@ -70,7 +75,7 @@ private slots:
         const auto [first, last] = presetClaims().equal_range(name.toStdString());
         QVERIFY(first != last);
         for (auto entry = first; entry != last; ++entry) {
-            std::vector<Experiment> runs{test::experimentWith(entry->second.shortened, *findPreset(entry->first))};
+            std::vector<Experiment> runs{test::presetProblem(entry->first, entry->second.shortened).model.experiment};
             for (const std::string& rival : entry->second.rival)
                 runs.push_back(*findPreset(rival));
             verifyOverSeeds(entry->second.claim, runs, true);
@@ -104,7 +109,7 @@ private slots:
         const test::Sandbox sandbox;
         test::Window window;
         const std::vector<LessonTitle> lessons = builtInLessons();
-        QCOMPARE(lessons.size(), 12);
+        QCOMPARE(lessons.size(), 14);
         LessonPanel& panel = window.lesson();
         panel.open(lessons[0].path);
         for (const LessonTitle& lesson : lessons)
@@ -141,7 +146,7 @@ private slots:
         std::vector<Experiment> runs;
         for (const odescope::Setup& setup : step.scene.runs)
             runs.push_back(setup.experiment);
-        verifyOverSeeds(*step.claim, runs, step.scene.plays);
+        verifyOverSeeds(*step.claim, runs, step.scene.plays, step.scene.runs[0].dataset);
     }
 
     void aFalseClaimFails() {
@@ -150,30 +155,39 @@ private slots:
     }
 
 private:
-    Subject subjectFor(Experiment experiment, int seed, bool trains) {
+    /// `table` is the data of an experiment that names no generator.
+    Subject subjectFor(Experiment experiment, int seed, bool trains, const std::shared_ptr<const Dataset>& table = {}) {
         experiment.seed = seed;
         experiment.training.steps *= trains ? 1 : 0;
-        const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, seed));
+        const auto dataset = experiment.data.generator == Generator::None
+                                 ? table
+                                 : std::make_shared<const Dataset>(builtInData(experiment.data, seed));
         const Model model = createModel(experiment, *dataset);
         Subject& subject = trained_[experimentText(model.experiment)];
         if (!subject.snapshot) {
             const TrainingResult result = trainToEnd(model, *dataset, pool_);
             subject = {{},
                        0,
-                       std::make_shared<Snapshot>(Snapshot{result.model, {}, dataset, result.seconds, {}, result.test}),
+                       std::make_shared<Snapshot>(Snapshot{result.model,
+                                                           {},
+                                                           dataset,
+                                                           result.seconds,
+                                                           {},
+                                                           std::isnan(result.test.nfe) ? result.train : result.test}),
                        dataset};
         }
         return subject;
     }
 
-    void verifyOverSeeds(const Claim& claim, const std::vector<Experiment>& runs, bool trains) {
+    void verifyOverSeeds(const Claim& claim, const std::vector<Experiment>& runs, bool trains,
+                         const std::shared_ptr<const Dataset>& table = {}) {
         int held = 0;
         double slowest = 0;
         QStringList evidence;
         for (int seed = 0; seed < seeds(); ++seed) {
             Stage stage;
             for (const Experiment& experiment : runs)
-                stage.subjects.push_back(subjectFor(experiment, seed, trains));
+                stage.subjects.push_back(subjectFor(experiment, seed, trains, table));
             const Verdict verdict = judge(claim, stage, composer_);
             held += verdict.holds ? 1 : 0;
             slowest = std::max(slowest, stage.subjects[0].snapshot->seconds);

@@ -4,7 +4,9 @@
 #include "ui/figures/catalogue.h"
 #include "ui/figures/composer.h"
 #include "ui/lessons/lesson_panel.h"
+#include "ui/panels/equations_dialog.h"
 
+#include <QPushButton>
 #include <QWheelEvent>
 
 using namespace odescope;
@@ -50,6 +52,15 @@ private:
                    QStringList{"CSV", "Folder", "Fashion-MNIST", "View", "Layers, axes and export"}.contains(
                        button->accessibleName());
         });
+        // The one dialog behind a button offers equations or a blank sheet, and either will do.
+        QTimer answer;
+        QObject::connect(&answer, &QTimer::timeout, [draws = buttons.size() % 2 == 0] {
+            if (auto* const dialog = qobject_cast<EquationsDialog*>(QApplication::activeModalWidget()))
+                for (QPushButton* button : dialog->findChildren<QPushButton*>())
+                    if (button->text().startsWith(draws ? u"Draw" : u"Make"))
+                        button->click();
+        });
+        answer.start(20);
         QTest::mouseClick(pick(buttons), Qt::LeftButton);
     }
 

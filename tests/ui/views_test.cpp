@@ -76,6 +76,16 @@ private slots:
         const Dataset specks = test::stripedImages(3, 1, {1, 1}, 30);
         add("images of one pixel",
             {createModel(test::experimentWith({"model.augmentation.kind=none"}, conv), specks), specks});
+        for (const Names& changes : {Names{"data.inputs=angle"}, Names{"data.inputs=angle", "model.order.degree=1"},
+                                     Names{"data.starts=1"}, Names{"data.samples=2"}})
+            add("pendulum, " + changes.back(), test::presetProblem("dynamics-pendulum", changes));
+        test::Problem blank = test::presetProblem("dynamics-pendulum");
+        blank.dataset = blank.dataset.pick({});
+        add("no series", blank);
+        test::Problem lost = test::presetProblem("dynamics-lorenz",
+                                                 {"data.starts=3", "model.field.activation=relu", "solver.method=rk4"});
+        std::ranges::fill(lost.model.weights, 1e9F);
+        add("series that blow up", lost);
         add("no span", test::presetProblem("reflection-plain", {"model.depth.span=0"}));
         test::Problem broken =
             test::presetProblem("annuli-zero", {"data.samples=50", "model.field.activation=relu", "solver.method=rk4"});

@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include <QPushButton>
 #include <numbers>
 
 using namespace odescope;
@@ -142,6 +143,36 @@ private slots:
         QVERIFY(window_->settle());
         VERIFY_CONTAINS(window_->banner().message().toStdString(), "last good weights");
         QVERIFY(std::isfinite(document.snapshot()->test.loss));
+    }
+
+    void aMotionIsDrawnWithItsTimesAndLearnedAndErased() {
+        test::whenAsked([](QWidget& dialog) {
+            for (QPushButton* button : dialog.findChildren<QPushButton*>())
+                if (button->text().startsWith(u"Draw motions"))
+                    button->click();
+        });
+        window_->click("Task: Dynamics");
+        QVERIFY(window_->settle());
+        LiveFigure& plane = window_->figure(1);
+        const auto pixelAt = [port = plane.viewport(0)](int i) {
+            return port.toPixel({1.5 * std::cos(i / 8.0), 1.5 * std::sin(i / 8.0)}).toPoint();
+        };
+        QTest::mousePress(&plane, Qt::LeftButton, {}, pixelAt(0));
+        for (int i = 1; i <= 50; ++i)
+            QTest::mouseMove(&plane, pixelAt(i), 40);
+        QTest::mouseRelease(&plane, Qt::LeftButton, {}, pixelAt(50));
+        const Timeline timeline = window_->document().setup().dataset->timeline;
+        QVERIFY(timeline.size() == 1 && timeline.times.size() == 51);
+        VERIFY_NEAR(timeline.times.back(), 2, 0.1);
+
+        window_->document().setPlaying(true);
+        QVERIFY(window_->settle());
+        VERIFY_BELOW(window_->document().snapshot()->test.loss, 0.01);
+        window_->click("Eraser");
+        window_->drag(1, {{0, 1.5}});
+        QCOMPARE(window_->document().setup().dataset->size(), 0);
+        window_->document().undo();
+        QCOMPARE(window_->document().setup().dataset->size(), 51);
     }
 
     void aTableIsImportedWithTheChosenTarget() {

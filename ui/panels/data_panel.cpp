@@ -59,10 +59,10 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, 
 
     auto* const grid = new QGridLayout;
     grid->setSpacing(2);
-    const auto place = [&](QToolButton* button) {
+    const auto place = [&](QToolButton* button, int columns = 1) {
         button->setFixedHeight(thumbnailSize + 6);
         button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        grid->addWidget(button, grid->count() / thumbnailsPerRow, grid->count() % thumbnailsPerRow);
+        grid->addWidget(button, grid->count() / thumbnailsPerRow, grid->count() % thumbnailsPerRow, 1, columns);
     };
     const std::vector<Choice>& choices = settingFor("data.generator").choices;
     for (int i = 0; i < count(choices); ++i) {
@@ -81,9 +81,9 @@ DataPanel::DataPanel(Session& session, QAction* openTable, QAction* openImages, 
         thumbnails_.emplace_back(generator, button);
     }
     for (QAction* action : {openTable, openImages}) {
-        QToolButton* const button = toolButton(action);
+        QToolButton* const button = toolButton(action, Qt::ToolButtonTextUnderIcon);
         button->setStyleSheet(QStringLiteral("padding: 0"));
-        place(button);
+        place(button, action == openImages ? 2 : 1);
     }
     layout->addLayout(grid);
 

@@ -1,5 +1,6 @@
 #include "ui/panels/depth_bar.h"
 
+#include "core/io/tables/dates.h"
 #include "ui/controls/style.h"
 #include "ui/figures/composer.h"
 #include "ui/panels/session.h"
@@ -100,6 +101,14 @@ void DepthBar::refresh() {
     const QSignalBlocker quiet(slider_);
     slider_->setValue(static_cast<int>(std::lround(depth * sliderSteps)));
     value_->setFixedSize(static_cast<int>(112 * session_.theme().scale), static_cast<int>(20 * session_.theme().scale));
+    const SharedSnapshot snapshot = session_.document.snapshot();
+    const Encoding& encoding = snapshot->model.encoding;
+    if (!encoding.names.time.empty()) {
+        const double time = encoding.time.decode(0, depth * extent_);
+        value_->setText(encoding.names.dates ? text(dateText(std::floor(time)))
+                                             : tr("time %1").arg(time, 0, 'g', time > 1e4 ? 10 : 4));
+        return;
+    }
     value_->setText(tr("s = %1 of %2").arg(depth * extent_, 0, 'f', 2).arg(std::round(100 * extent_) / 100));
 }
 

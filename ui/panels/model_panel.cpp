@@ -24,7 +24,7 @@ ModelPanel::ModelPanel(Session& session)
     equation_->setTextFormat(Qt::RichText);
     equation_->setAlignment(Qt::AlignCenter);
     equation_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    equation_->setFixedHeight(96);
+    equation_->setFixedHeight(88);
     layout->addWidget(plainLabel(tr("MODEL"), QStringLiteral("heading")));
     layout->addWidget(equation_);
 
@@ -34,7 +34,8 @@ ModelPanel::ModelPanel(Session& session)
         tasks[i].label = text(logicOf(allTasks()[i]).verb);
     constexpr int mostInRow = 3;
     for (int first = 0; first < count(tasks); first += mostInRow)
-        addRow(tr("Task"), {tasks.begin() + first, tasks.begin() + std::min(first + mostInRow, count(tasks))});
+        addRow(tr("Task"), {tasks.begin() + first, tasks.begin() + std::min(first + mostInRow, count(tasks))},
+               first == 0);
     addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
     const Setting* const degree = &settingFor("model.order.degree");
     addRow(tr("Order"),
@@ -58,7 +59,7 @@ ModelPanel::ModelPanel(Session& session)
 
     explanation_->setWordWrap(true);
     explanation_->setAlignment(Qt::AlignTop);
-    explanation_->setFixedHeight(46);
+    explanation_->setFixedHeight(44);
     layout->addWidget(explanation_);
     addForms();
     connect(&session.document, &Document::changed, this, &ModelPanel::refresh);
@@ -81,10 +82,10 @@ bool ModelPanel::asksForSeries(const Option& option) const {
     return taskOf(chosen).runsInTime && !session_.document.setup().dataset->isSeries();
 }
 
-void ModelPanel::addRow(const QString& title, std::vector<Option> options) {
+void ModelPanel::addRow(const QString& title, std::vector<Option> options, bool showsTitle) {
     auto* const row = new QHBoxLayout;
     row->setSpacing(3);
-    QLabel* const label = plainLabel(title);
+    QLabel* const label = plainLabel(showsTitle ? title : QString());
     label->setFixedWidth(54);
     row->addWidget(label);
     for (Option& option : options) {

@@ -32,7 +32,7 @@ private:
     };
 
     bool asksForSeries(const Option& option) const;
-    void addRow(const QString& title, std::vector<Option> options);
+    void addRow(const QString& title, std::vector<Option> options, bool showsTitle = true);
     std::vector<Option> choicesOf(std::string_view key) const;
     void addForms();
     void refresh();

@@ -66,8 +66,9 @@ Message faultOf(const mu::ParserError& error) {
     const std::string token = error.GetToken().substr(0, error.GetToken().find(' '));
     switch (error.GetCode()) {
     case mu::ecUNASSIGNABLE_TOKEN:
-        return Message("\"{:.40}\" is not known. It needs a line of its own, above any formula that is not a slope.",
-                       token);
+        return Message(
+            "\"{:.40}\" is not known as a variable, as a function such as sin, or as a constant from a line above.",
+            token);
     case mu::ecMISSING_PARENS:
         return Message("A bracket is not closed.");
     case mu::ecUNEXPECTED_EOF:

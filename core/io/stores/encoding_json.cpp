@@ -49,8 +49,12 @@ Json toJson(const Holdout& holdout) {
     Json json{{"seed", holdout.seed}, {"share", holdout.share}, {"bounds", holdout.bounds}};
     if (!holdout.cuts.empty())
         json["cuts"] = holdout.cuts;
-    if (const Holdout::Witness& witness = holdout.witness; witness.rows > 0)
-        json["witness"] = {{"rows", witness.rows}, {"means", witness.means}, {"digests", witness.digests}};
+    if (const Holdout::Witness& witness = holdout.witness; witness != Holdout::Witness())
+        json["witness"] = {{"means", witness.means},
+                           {"decimals", witness.decimals},
+                           {"names", witness.names},
+                           {"series", witness.series},
+                           {"copies", witness.copies}};
     if (const std::optional<Holdout::ByPlace>& places = holdout.byPlace)
         json["by_place"] = {{"share", places->share}, {"rows", places->rows}, {"digest", places->digest}};
     return json;
@@ -68,9 +72,14 @@ Holdout holdoutFrom(const Json& json) {
         holdout.cuts[cut.at(0).get_ref<const Json::number_unsigned_t&>()] = cut.at(1);
     if (json.contains("witness")) {
         const Json& witness = json["witness"];
-        holdout.witness = {static_cast<int>(wholeNumber(witness.at("rows"), 0, limits::rows)), witness.at("means")};
-        for (size_t i = 0; i < holdout.witness.digests.size(); ++i)
-            holdout.witness.digests[i] = wholeNumber(witness.at("digests").at(i), 0, 0xffff);
+        const auto countIn = [](const Json& value) { return static_cast<int>(wholeNumber(value, 0, limits::rows)); };
+        holdout.witness = {witness.at("means"),
+                           {},
+                           witness.at("names").get_ref<const Json::number_unsigned_t&>(),
+                           countIn(witness.at("series")),
+                           countIn(witness.at("copies"))};
+        for (const Json& decimals : witness.at("decimals"))
+            holdout.witness.decimals.push_back(countIn(decimals));
     }
     if (json.contains("by_place")) {
         const Json& places = json["by_place"];

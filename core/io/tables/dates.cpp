@@ -15,7 +15,9 @@ constexpr double millisecondsPerDay = 86'400'000;
 std::optional<double> parseDate(std::string_view text, DateOrder order) {
     static const QRegularExpression pattern(QStringLiteral(
         R"(^(\d{1,4})([-/.])(\d\d?)(?:\2(\d{1,4}))?(?:[T ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?$)"));
-    const QString words = QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size()));
+    QString words = QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size()));
+    if (text.size() == 8 && text.find_first_not_of("0123456789") == text.npos)
+        words.insert(6, u'-').insert(4, u'-');
     const QRegularExpressionMatch match = pattern.match(words);
     const auto field = [&](int group) { return match.capturedView(group).toInt(); };
     QDate date;
@@ -39,6 +41,11 @@ std::string dateText(double days) {
                   : time.time().msec() == 0  ? u"yyyy-MM-ddTHH:mm:ss"
                                              : u"yyyy-MM-ddTHH:mm:ss.zzz")
         .toStdString();
+}
+
+double monthsLater(double days, int months) {
+    const QDate date = QDate(1970, 1, 1).addDays(static_cast<qint64>(std::floor(days)));
+    return days + static_cast<double>(date.daysTo(date.addMonths(months)));
 }
 
 } // namespace odescope

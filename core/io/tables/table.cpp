@@ -186,7 +186,13 @@ std::vector<double> Table::numbers(int column) const {
             throw InputError("At {}, \"{:.40}\" has another decimal mark than the rest of the column.",
                              locate(row, column), text);
         else
-            throw InputError("At {}, \"{:.40}\" is not a finite number.", locate(row, column), text);
+            throw InputError(
+                Message("At {}, \"{:.40}\" is not a finite number.", locate(row, column), text)
+                    .then(cells_.size() > 10 && (row == 0 || row + 1 == rows())
+                              ? Message("If that line holds units or a total, remove it.")
+                          : cells_.size() > 10
+                              ? Message("Empty the cell if it is missing, or name the column in data.categorical.")
+                              : Message()));
     }
     return values;
 }

@@ -94,12 +94,16 @@ public:
         noteRowsWithoutTime(import, settings.missing == MissingRule::Refuse || purpose == Purpose::Prediction);
         dataset.inputs = gatherColumns(table_, variables, progress).pick(import.fileRows);
         dataset.timeline.forcings = gatherColumns(table_, forcings).pick(import.fileRows);
-        if (purpose == Purpose::Prediction)
+        if (purpose != Purpose::Prediction) {
+            noteGaps(import, dataset.inputs, variables, settings.missing);
+            noteGaps(import, dataset.timeline.forcings, forcings, settings.missing);
+        }
+        if (settings.wild == WildRule::Keep)
             return;
-        noteGaps(import, dataset.inputs, variables, settings.missing);
-        noteGaps(import, dataset.timeline.forcings, forcings, settings.missing);
-        if (purpose == Purpose::Training && settings.wild == WildRule::Tame)
-            blankWildCells(import, variables);
+        blankWildCells(import, dataset.inputs, variables);
+        blankWildCells(import, dataset.timeline.forcings, forcings);
+        if (purpose == Purpose::Training)
+            refuseWildGaps();
     }
 
 private:
@@ -128,10 +132,26 @@ private:
                                                 "%n cells are empty, and are not fitted. See {}.", place));
     }
 
+    /// One mistyped time makes a gap that no solver crosses.
+    void refuseWildGaps() const {
+        constexpr double widestGap = 100;
+        for (const std::vector<int>& rows : series_.rows) {
+            const int size = count(rows);
+            const auto between = [&](int first, int last) {
+                return times_.values[rows[last]] - times_.values[rows[first]];
+            };
+            for (const bool atEnd : {false, true})
+                if (size >= 20 &&
+                    (atEnd ? between(size - 2, size - 1) : between(0, 1)) > widestGap * between(1, size - 2))
+                    throw InputError(
+                        "The time at {} lies very far from all others of its series. Mend it, or set data.wild=keep.",
+                        table_.locate(atEnd ? rows.back() : rows.front(), timeColumn_));
+        }
+    }
+
     /// A sharp pulse is far from the rest too, so only a value beyond any pulse counts as wild.
-    void blankWildCells(Import& import, const std::vector<int>& columns) const {
+    void blankWildCells(Import& import, Grid<double>& values, const std::vector<int>& columns) const {
         constexpr double reach = 50;
-        Grid<double>& values = import.dataset.inputs;
         const std::vector<TameRange> ranges = tameRanges(values, {}, reach);
         int wild = 0;
         Message first;
@@ -213,10 +233,17 @@ bool looksLikeRecord(const Table& table, Messages* notes) {
         firstColumn(table, [](const std::string& name) { return targetRank(name) > 0; }))
         return false;
     std::vector<int> faults;
+    bool shuffled = false;
     try {
         const Times times = readTimes(table, *column);
         const SeriesRows series = groupRows(table, seriesColumnOf(table), times);
         faults = rowsOutOfStep(series, times);
+        shuffled = std::ranges::all_of(series.rows, [&](const std::vector<int>& rows) {
+            std::vector<double> own;
+            std::ranges::transform(rows, std::back_inserter(own), [&](int row) { return times.values[row]; });
+            std::ranges::sort(own);
+            return std::ranges::adjacent_find(own) == own.end();
+        });
         if (!times.doubt.empty() && count(faults) * 10 <= table.rows())
             return true;
         if (faults.empty() && 2 * count(series.names) <= table.rows())
@@ -225,7 +252,7 @@ bool looksLikeRecord(const Table& table, Messages* notes) {
         // Such a column is read, or refused, like any other.
         return false;
     }
-    if (notes && !faults.empty() && count(faults) * 20 <= table.rows())
+    if (notes && !faults.empty() && (shuffled || count(faults) * 20 <= table.rows()))
         notes->push_back(Message("The time does not go on at {}, so the table is not taken for a record in time. If it "
                                  "is one, set task=dynamics.",
                                  table.locate(faults[0], *column)));
@@ -268,7 +295,7 @@ Import importSeries(const Table& table, const Experiment& experiment, const Prog
         throw InputError("No series has more than one row, so there is no motion to learn.");
     const std::array summary{
         Message("The table is taken for dynamics, with the time in column \"{}\".", names.time),
-        Message::counted(reader.seriesCount(), "It has {} rows in %n series.", "It has {} rows in %n series.",
+        Message::counted(reader.seriesCount(), "Its {} rows are %n series.", "Its {} rows are %n series.",
                          import.dataset.size()),
         Message::counted(count(names.inputs), "The variable is \"{:.300}\".", "The variables are \"{:.300}\".",
                          fmt::to_string(fmt::join(names.inputs, "\", \""))),

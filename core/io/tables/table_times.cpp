@@ -54,7 +54,9 @@ Times readTimes(const Table& table, int column) {
     int row = 0;
     while (row + 1 < table.rows() && isMissing(table.cell(row, column)))
         ++row;
-    return isNumber(table.cell(row, column)) ? Times{table.numbers(column)} : readDates(table, column);
+    const bool packed = foldedCase(table.names()[column]) == "date" && table.cell(row, column).size() == 8 &&
+                        parseDate(table.cell(row, column));
+    return isNumber(table.cell(row, column)) && !packed ? Times{table.numbers(column)} : readDates(table, column);
 }
 
 bool isNamedLikeTime(std::string_view name) {

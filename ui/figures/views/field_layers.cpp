@@ -115,9 +115,11 @@ void addFixedPoints(const Sketch& sketch, const FieldSlice& slice,
             if (value.imag() >= 0)
                 values << textOf(value / timeUnit(sketch));
         const QString kind = text(nameOf(point.kind));
-        sketch.add(Dots{Sketch::tr("%1, eigenvalues %2").arg(kind, values.mid(0, 6).join(QStringLiteral(", "))),
-                        {{placeOf(point.state), colour.rgb(), markerOf(point.kind)}},
-                        6});
+        sketch.add(
+            Dots{(point.visited ? Sketch::tr("%1, eigenvalues %2") : Sketch::tr("%1 far from the data, eigenvalues %2"))
+                     .arg(kind, values.mid(0, 6).join(QStringLiteral(", "))),
+                 {{placeOf(point.state), colour.rgb(), markerOf(point.kind)}},
+                 6});
         sketch.addLegend({kind, colour, LegendEntry::Kind::Dot, markerOf(point.kind)});
     }
 }

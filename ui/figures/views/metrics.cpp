@@ -156,6 +156,8 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
     if (any([](const Experiment& e) { return e.training.gradient == GradientMethod::Adjoint; }))
         figure.legend.push_back({backward, colour, LegendEntry::Kind::Dashes});
     figure.caption = Sketch::tr("NFE counts the evaluations of f in one sample's solve.");
+    if (any([](const Experiment& e) { return taskOf(e).runsInTime; }))
+        figure.caption = Sketch::tr("Batches are windows that grow, so their loss and NFE may rise.");
     if (options.metricsAxis == MetricsAxis::Step)
         figure.caption += Sketch::tr(" Drag along a chart to go back to that step.");
     // Every model starts out no better, so this is said only where training has come to its end.

@@ -5,7 +5,8 @@
 namespace odescope::views {
 namespace {
 
-constexpr int mostSeries = 32;
+/// More paths would hide the field.
+constexpr int mostSeries = 8;
 /// The field counts as backed by data within about so many pixels of it.
 constexpr double backedPixels = 22;
 
@@ -131,10 +132,11 @@ void inPlane(const Sketch& sketch) {
     const std::array entries{stateEntry(sketch, indices[0]), stateEntry(sketch, indices[1])};
     const Plane plane{{entries[0].axis, entries[1].axis}, {entries[0].name, entries[1].name}};
     const bool showsRows = entries[0].variable && entries[1].variable;
-    const std::vector<int> series = chosenSeries(sketch, mostSeries);
+    const std::vector<int> dotted = chosenSeries(sketch, 4 * mostSeries);
+    const std::vector<int> series = chosenSeries(sketch, model.forcings > 0 ? mostSeries / 2 : mostSeries);
     const auto lineOf = [&](const Trail& trail) { return lineIn(plane, trail); };
 
-    Dots dots = !showsRows ? Dots() : rowDots(sketch, series, [&](int row) {
+    Dots dots = !showsRows ? Dots() : rowDots(sketch, dotted, [&](int row) {
         const auto valueOn = [&](const StateEntry& entry) {
             return sketch.encoding().inputs.decode(*entry.variable,
                                                    analysis.shown().record->values(row, *entry.variable));

@@ -10,6 +10,7 @@ void portraitInSpace(const Sketch& sketch) {
     if (size == 1 || analysis.shown().size() == 0) {
         sketch.panel.notice = size == 1 ? Sketch::tr("A state of one entry has no space; see its series.")
                                         : Sketch::tr("There are no series yet.");
+        sketch.figure.caption = Sketch::tr("The paths in space.");
         return;
     }
     // With two entries, time is the first coordinate.

@@ -61,7 +61,9 @@ void series(const Sketch& sketch) {
     if (!viewsOf(experiment).has(ViewKind::Series) || analysis.shown().size() == 0) {
         sketch.panel.notice = !viewsOf(experiment).has(ViewKind::Series)
                                   ? Sketch::tr("Only a dynamics has series in time.")
-                                  : Sketch::tr("There are no series yet.");
+                              : sketch.part == 0 ? Sketch::tr("There are no series yet.")
+                                                 : QStringLiteral(" ");
+        sketch.figure.caption = Sketch::tr("Each variable against time.");
         return;
     }
     const int variable = firstVariable(experiment, sketch.options) + sketch.part;

@@ -58,7 +58,7 @@ std::vector<int> chosenSeries(const Sketch& sketch, int most) {
             (isDrawing && series + 1 == shown.size()))
             chosen.push_back(series);
     if (const int all = sketch.analysis.dataset().timeline.size(); count(chosen) < all)
-        sketch.figure.footnote = Sketch::tr("%1 of %2 series are shown.").arg(chosen.size()).arg(all);
+        sketch.figure.footnote = Sketch::tr("%1 of %2 series are followed.").arg(chosen.size()).arg(all);
     return chosen;
 }
 

@@ -39,6 +39,7 @@ void curveInState(const Sketch& sketch, const Plane& plane, const Lattice& /*lat
 
 void noInputMap(const Sketch& sketch) {
     sketch.panel.notice = Sketch::tr("A dynamics has no map over its inputs: each series lasts as long as its rows.");
+    sketch.figure.caption = Sketch::tr("A figure of each input's solve.");
 }
 
 QString classAnswer(const Sketch& sketch, std::span<const float> logits) {
