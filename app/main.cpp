@@ -37,6 +37,7 @@ public:
         }))->add_option("--gradient", solve_.gradient, "A safetensors file for the gradient of the loss");
         addForecast();
         addInspect();
+        addSample();
         addFigure();
         fromModel(computing("export", "Write a model for other programs",
                             [this] { return commands::exportTo(export_, common_); }),
@@ -106,15 +107,27 @@ private:
             ->check(CLI::NonNegativeNumber);
     }
 
+    void addSample() {
+        CLI::App* command =
+            computing("sample", "Print samples of a density", [this] { return commands::sample(sample_, common_); });
+        command->add_option("MODEL", sample_.model, "A model or a workspace")->required();
+        command->add_option("--count", sample_.count, "The number of samples")
+            ->required()
+            ->check(CLI::Range(0, 1'000'000'000));
+        command->add_option("--class", sample_.label, "The one class to draw from");
+        command->add_option("--seed", sample_.seed, "The seed of the noise; the model's by default")
+            ->check(CLI::NonNegativeNumber);
+    }
+
     void addFigure() {
         CLI::App* command = fromModel(
             computing("figure", "Draw a view to a file", [this] { return commands::figure(figure_, common_); }),
             figure_, ".png, .svg, .pdf, .gif, .mp4, or .csv for its numbers");
         command
-            ->add_option(
-                "--view", figure_.view,
-                "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check, "
-                "readout, channels, confusion or series; several with commas; or all, for the whole arrangement")
+            ->add_option("--view", figure_.view,
+                         "input, flow, depth, space, nfe-map, depth-map, weights, steps, filmstrip, metrics, check, "
+                         "readout, channels, confusion, series or quality; several with commas; or all, for the whole "
+                         "arrangement")
             ->required();
         command->add_option("--data", figure_.data, "A table or images to show, in place of the model's own data");
         command->add_option("--depth", figure_.depth, "The depth s; the end by default")->check(CLI::NonNegativeNumber);
@@ -164,6 +177,7 @@ private:
     commands::ModelAndData solve_;
     commands::ForecastOptions forecast_;
     commands::InspectOptions inspect_;
+    commands::SampleOptions sample_;
     commands::FigureOptions figure_;
     commands::ExportOptions export_;
     commands::StudyOptions study_;

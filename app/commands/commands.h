@@ -33,6 +33,13 @@ struct InspectOptions : ModelAndData {
     std::optional<double> depth;
 };
 
+struct SampleOptions {
+    std::string model;
+    int count = 0;
+    std::optional<std::string> label;
+    std::optional<std::uint64_t> seed;
+};
+
 struct ExportOptions {
     std::string model;
     std::string out;
@@ -72,5 +79,6 @@ int predict(const ModelAndData& options, const Common& common);
 int evaluate(const ModelAndData& options, const Common& common);
 int forecast(const ForecastOptions& options, const Common& common);
 int inspect(const InspectOptions& options, const Common& common);
+int sample(const SampleOptions& options, const Common& common);
 
 } // namespace odescope::commands

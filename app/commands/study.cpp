@@ -3,6 +3,7 @@
 #include "app/commands/offscreen.h"
 #include "core/base/errors.h"
 #include "core/io/source.h"
+#include "core/io/stores/experiment_file.h"
 #include "core/study/study_table.h"
 #include "ui/study/study_report.h"
 
@@ -17,8 +18,13 @@ int study(const StudyOptions& options, const Common& common) {
                    options.variants,
                    options.sweep,
                    options.seeds,
-                   options.matchParameters};
+                   options.matchParameters,
+                   source.named};
     printNote(taskOf(plan.base).cautionAbout(data.dataset));
+    if (const Source unchanged = openSource(options.source); findPreset(options.source))
+        std::erase_if(plan.named, [&](std::string_view key) {
+            return settingFor(key).get(unchanged.experiment) == settingFor(key).get(source.experiment);
+        });
     if (!plan.base.data.file.empty() || data.dataset.images)
         plan.dataset = data.dataset;
     if (plan.strategies.empty() && plan.sweep.empty())

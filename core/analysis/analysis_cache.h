@@ -25,6 +25,7 @@ struct AnalysisResults {
     Once<Outcome> shownOutcome;
     Once<Paths> paths;
     Once<Paths> grid;
+    Once<Paths> samplePaths;
     std::array<Once<SeriesPaths>, 2> seriesPaths; ///< quick, and whole
     Once<std::vector<Axis>> stateAxes;
 };

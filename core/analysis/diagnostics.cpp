@@ -1,5 +1,7 @@
 #include "core/analysis/diagnostics.h"
 
+#include "core/analysis/sampling.h"
+#include "core/base/random.h"
 #include "core/train/score.h"
 
 #include <Eigen/Cholesky>
@@ -170,6 +172,47 @@ std::vector<Point> crossings(const Paths& paths, std::span<const int> rows, cons
             }
         }
     return found;
+}
+
+double straightness(const Paths& paths) {
+    const auto distance = [](std::span<const float> a, std::span<const float> b) {
+        return std::sqrt(std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(),
+                                            [](float x, float y) { return (x - y) * (x - y); }));
+    };
+    double chords = 0;
+    double lengths = 0;
+    for (int row = 0; row < paths.size(); ++row) {
+        if (paths.outcome.status[row] != SolveStatus::Done)
+            continue;
+        chords += distance(paths.state(row, 0), paths.state(row, count(paths.depths) - 1));
+        for (int frame = 1; frame < count(paths.depths); ++frame)
+            lengths += distance(paths.state(row, frame - 1), paths.state(row, frame));
+    }
+    return chords / lengths;
+}
+
+SampleQuality::SampleQuality(ModelAnalysis& analysis, int mostRows) : analysis_(analysis) {
+    // The rows are dealt into two halves at random, since their order may be that of the classes.
+    const Grid<float> all = analysis.scoredRows(2 * mostRows).inputs;
+    std::vector<int> order(all.rows());
+    std::iota(order.begin(), order.end(), 0);
+    Random(0).shuffle(order);
+    const size_t half = order.size() / 2;
+    rows_ = all.pick(std::span(order).first(half));
+    others_ = all.pick(std::span(order).last(half));
+}
+
+double SampleQuality::byEuler(int steps) const {
+    const SolverSettings euler{.method = Method::Euler, .steps = steps};
+    return nearestDistance(analysis_.drawSamples(rows_.rows(), &euler).inputs, rows_, analysis_.progress());
+}
+
+double SampleQuality::byOwnSolver() const {
+    return nearestDistance(analysis_.drawSamples(rows_.rows()).inputs, rows_, analysis_.progress());
+}
+
+double SampleQuality::ofData() const {
+    return nearestDistance(others_, rows_, analysis_.progress());
 }
 
 } // namespace odescope

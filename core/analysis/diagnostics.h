@@ -34,4 +34,27 @@ Polyline readoutByDepth(ModelAnalysis& analysis);
 /// counts only if the two are more than 0.005 apart both before and after it.
 std::vector<Point> crossings(const Paths& paths, std::span<const int> rows, const Axis& axis);
 
+/// How straight the paths are: the distance between their ends over their length, both summed. It is 1 for straight
+/// lines.
+double straightness(const Paths& paths);
+
+/// The nearestDistance() between samples of a density and as many held-out rows, in the model's units.
+class SampleQuality {
+public:
+    /// The analysis must outlive it. Every call throws Cancelled if that is stopped.
+    SampleQuality(ModelAnalysis& analysis, int mostRows);
+
+    bool empty() const { return rows_.empty(); }
+    /// Of samples by so many Euler steps in each segment.
+    double byEuler(int steps) const;
+    double byOwnSolver() const;
+    /// Of other rows of the data, which no model can beat but by chance.
+    double ofData() const;
+
+private:
+    ModelAnalysis& analysis_;
+    Grid<float> rows_;
+    Grid<float> others_;
+};
+
 } // namespace odescope

@@ -1,6 +1,7 @@
 #include "core/analysis/model_analysis.h"
 
 #include "core/analysis/analysis_cache.h"
+#include "core/analysis/sampling.h"
 #include "core/base/random.h"
 #include "core/model/split.h"
 
@@ -11,6 +12,7 @@ namespace {
 
 constexpr int mostDots = 2000;
 constexpr int mostPaths = 400;
+constexpr int mostSamplePaths = 700;
 constexpr int framesPerSpan = 40;
 constexpr int trackedSpans = 3;
 constexpr int mostPathValues = 24'000;
@@ -165,9 +167,10 @@ Paths ModelAnalysis::follow(Samples samples, bool stepRecords) {
     if (stepRecords && settings().adaptiveDepth())
         reach = std::max(reach, solve(paths.samples).stops[0]);
     paths.depths = depthsUpTo(reach);
-    paths.outcome = solve(
-        paths.samples,
-        {.depths = paths.depths, .keep = Keep::States, .until = paths.overruns ? std::optional(reach) : std::nullopt});
+    paths.outcome = solve(paths.samples, {.depths = paths.depths,
+                                          .keep = Keep::States,
+                                          .until = paths.overruns ? std::optional(reach) : std::nullopt,
+                                          .statesOnly = task().hasBase});
     // NFE and steps are those of the true solve, without the part beyond the span.
     if (stepRecords) {
         const Outcome& plain = solve(paths.samples, {.stepRecords = true});
@@ -328,7 +331,7 @@ const Grid<int>& ModelAnalysis::confusion(int most) {
     if (confusions_.contains(most))
         return confusions_[most];
     const bool ofShown = settings().takesImages() && most <= shown_.size();
-    const Samples samples = ofShown ? shown_ : model_->encoding.encode(dataset_->pick(evenSample(rows_->scored, most)));
+    const Samples samples = ofShown ? shown_ : scoredRows(most);
     const Outcome& outcome = ofShown ? shownOutcome() : solve(samples, {.keep = Keep::Scores});
     Grid<int> counts(settings().outputs, settings().outputs);
     for (int row = 0; row < samples.size(); ++row)
@@ -349,19 +352,19 @@ const std::vector<Axis>& ModelAnalysis::principalStateAxes() {
     });
 }
 
-Samples ModelAnalysis::drawSamples(int rows) {
-    const ModelSettings::Base& base = settings().base;
-    Samples samples{{rows, settings().inputs}, {}, std::vector<int>(rows)};
-    Grid<float> ends(rows, settings().inputs);
-    Random random(model_->experiment.seed, Stream::Sampling);
-    for (int row = 0; row < rows; ++row) {
-        const int label = samples.labels[row] = row % settings().outputs;
-        for (int d = 0; d < ends.columns(); ++d)
-            ends(row, d) =
-                static_cast<float>((base.means.empty() ? 0 : base.means[label][d]) + base.deviation * random.normal());
-    }
-    samples.inputs = solve(samples, {.keep = Keep::States, .backFrom = &ends}).states;
-    return samples;
+Samples ModelAnalysis::drawSamples(int rows, const SolverSettings* solver) {
+    Model model = *model_;
+    model.experiment.solver = solver ? *solver : model.experiment.solver;
+    return odescope::drawSamples(solver_, model, {rows, static_cast<std::uint64_t>(model.experiment.seed)}, progress_);
+}
+
+const Paths& ModelAnalysis::samplePaths() {
+    return results_->samplePaths.get(
+        progress_.stop(), [&] { return follow(drawSamples(rowsForSize(mostSamplePaths, field_.architecture()))); });
+}
+
+Samples ModelAnalysis::scoredRows(int most) const {
+    return model_->encoding.encode(dataset_->pick(evenSample(rows_->scored, most)));
 }
 
 } // namespace odescope

@@ -78,9 +78,12 @@ public:
     /// How many of `wanted` solves a picture should make: all if they are as cheap as those of a usual toy model, and
     /// down to 4% if they are dearer.
     int affordable(int wanted);
-    /// Draws from a density by solving backwards from its base. The classes take turns, and the model's seed fixes the
-    /// draw.
-    Samples drawSamples(int rows);
+    /// Draws from a density, with the model's own solver or another. The model's seed fixes the draw.
+    Samples drawSamples(int rows, const SolverSettings* solver = nullptr);
+    /// Such draws, followed along the depth.
+    const Paths& samplePaths();
+    /// Up to `most` held-out rows, or training rows if none are held out.
+    Samples scoredRows(int most) const;
 
 private:
     RowChoice chooseRows() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -9,7 +10,7 @@
 namespace odescope {
 
 /// Each use of the seed has its own stream, so that changing one leaves the others as they were.
-enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush, Trials, Windows };
+enum class Stream : std::uint64_t { Data = 1, Split, Weights, Batches, Sampling, Brush, Trials, Windows, Pairs };
 
 /// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere. `index`
 /// tells apart the generators within one stream, such as those of each epoch.
@@ -39,6 +40,17 @@ public:
     double normal() {
         const double radius = std::sqrt(-2 * std::log(1 - uniform()));
         return radius * std::cos(angle());
+    }
+    /// By Marsaglia's polar method, at a third of the cost of two calls of normal().
+    std::array<double, 2> twoNormals() {
+        for (;;) {
+            const double x = uniform(-1, 1);
+            const double y = uniform(-1, 1);
+            if (const double square = x * x + y * y; square > 0 && square < 1) {
+                const double factor = std::sqrt(-2 * std::log(square) / square);
+                return {factor * x, factor * y};
+            }
+        }
     }
     void shuffle(std::span<int> values) {
         for (int i = static_cast<int>(values.size()) - 1; i > 0; --i)

@@ -30,6 +30,8 @@ enum class OptimizerKind { Adam, AdamW, Sgd };
 enum class Schedule { Constant, Cosine };
 enum class ClassWeights { None, Balanced };
 enum class RegressionLoss { Squared, Huber, Absolute };
+enum class DensityObjective { Likelihood, FlowMatching };
+enum class Coupling { Independent, Optimal };
 /// The built-in datasets. All are generated from the seed, except Fashion-MNIST, which is read from disk.
 /// `Equations` solves those of `data.equations`.
 enum class Generator {
@@ -135,6 +137,8 @@ struct ModelSettings {
     int pixels() const { return takesImages() ? imageShape().pixels() : 1; }
     int segments() const { return variance.kind == VarianceKind::Stacked ? variance.segments : 1; }
     bool adaptiveDepth() const { return depth.kind == DepthKind::Adaptive; }
+    /// Whether the classes of a density have densities of their own.
+    bool isConditional() const { return outputs > 1 && (dataControl || !base.means.empty()); }
     bool operator==(const ModelSettings&) const = default;
 };
 
@@ -152,6 +156,8 @@ struct TrainingSettings {
     /// These two shape only what training descends. Every reported loss is the plain one.
     ClassWeights classWeights = ClassWeights::None;
     RegressionLoss loss = RegressionLoss::Squared;
+    DensityObjective objective = DensityObjective::Likelihood;
+    Coupling coupling = Coupling::Independent;
     bool operator==(const TrainingSettings&) const = default;
 };
 
@@ -187,7 +193,8 @@ struct SeriesSettings {
 struct DataSettings {
     Generator generator = Generator::None;
     std::optional<int> samples;
-    int classes = 2; ///< for annuli, spirals and blobs
+    int classes = 2;       ///< for annuli, spirals and blobs
+    bool darkOnly = false; ///< of the checkerboard
     std::optional<double> noise;
     std::string file; ///< a table, or a file or folder of images
     Names target;     ///< the columns to predict; inferred if empty

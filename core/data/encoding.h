@@ -81,6 +81,8 @@ struct Encoding {
     Holdout holdout = {};
     Scaling forcings = {};
     Scaling time = {}; ///< from times to depths, in one column
+    /// Of a density, the share of each class among the training rows. Without them the classes are equally likely.
+    std::vector<double> classShares = {};
 
     /// A scaled copy of a table's rows; images are shared. The dataset must have the model's columns in the model's
     /// order, which is not checked here. readDataFor() gives such a dataset. Each series is one sample.

@@ -63,7 +63,8 @@ Point cleanPoint(Generator generator, int label, int classes, Random& random) {
 Dataset generate(const DataSettings& settings, std::int64_t seed) {
     const Generator generator = settings.generator;
     const bool regression = generator == Generator::Reflection || generator == Generator::Endpoints;
-    const bool labelled = !regression && generator != Generator::Cloud;
+    const bool dark = generator == Generator::Checkerboard && settings.darkOnly;
+    const bool labelled = !regression && generator != Generator::Cloud && !dark;
     const size_t inputs = regression || generator == Generator::Crossing ? 1 : 2;
     const bool anyClasses =
         generator == Generator::Annuli || generator == Generator::Spirals || generator == Generator::Blobs;
@@ -74,7 +75,7 @@ Dataset generate(const DataSettings& settings, std::int64_t seed) {
     dataset.names = defaultNames(static_cast<int>(inputs), regression ? 1 : 0, labelled ? classes : 0);
     Random random(seed, Stream::Data);
     for (int i = 0; i < settings.samplesOrDefault(); ++i) {
-        const int label = i % classes;
+        const int label = dark ? 0 : i % classes;
         Point point = cleanPoint(generator, label, classes, random);
         for (int d = regression ? 1 : 0; d < 2; ++d)
             point[d] += noise * random.normal();

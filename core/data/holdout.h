@@ -25,8 +25,8 @@ struct Holdout {
     /// means, but other digits, or other names for its series.
     struct Witness {
         std::vector<double> means;
-        std::vector<int> decimals; ///< that most values of each input have
-        std::uint64_t names = 0;   ///< a digest of the series' names
+        std::vector<double> decimals; ///< that the values of each input have on average
+        std::uint64_t names = 0;      ///< a digest of the series' names
         int series = 0;
         /// How often the commonest row stood there. Further copies of a row go with one of those.
         int copies = 0;

@@ -14,8 +14,8 @@ void exportModel(const Path& path, const Model& model, std::optional<TrainingMar
 
 /// An ONNX file (opset 17) with a graph from `x` to `y` in the user's units, and the scaling and the solver inside. `x`
 /// is float [batch, inputs], or [batch, channels, height, width] with pixels from 0 to 1. `y` is float [batch,
-/// outputs], and holds logits for a classifier. Rows on which an adaptive solve fails are NaN. Throws InputError for a
-/// density.
+/// outputs], and holds logits for a classifier. Rows on which an adaptive solve fails are NaN. A density maps noise
+/// to data, and a dynamics a start and times to a path. Throws InputError for a dynamics with forcings.
 std::string onnxBytes(const Model& model);
 
 /// The text of a Python module that loads `weightsFile` from its own folder. The caller writes that file, with

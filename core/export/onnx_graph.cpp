@@ -51,6 +51,11 @@ Value Builder::input(const std::string& name, Integers shape, const std::string&
     return {this, name};
 }
 
+Value Builder::integerInput(const std::string& name) {
+    declare(*state_->graph->add_input(), name, Type::Int64, {-1});
+    return {this, name};
+}
+
 Value Builder::initializer(Type type, const Integers& shape, std::span<const std::byte> bytes) {
     const std::string raw(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     Value& value = state_->constants[{type, shape, raw}];

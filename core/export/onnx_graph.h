@@ -36,6 +36,8 @@ public:
 
     /// Declares a float input. `shape` is that of one sample; an open batch axis is put before it.
     Value input(const std::string& name, Integers shape, const std::string& openAxis = "batch");
+    /// Declares an input of one int64 for each sample.
+    Value integerInput(const std::string& name);
     /// Finishes the graph, with `value` as its one output. That is called `name`, and has `shape` behind the batch
     /// axis. Returns the bytes of the ONNX file. Call it once.
     std::string serialize(const Value& value, const std::string& name, Integers shape,

@@ -24,11 +24,15 @@ public:
         x_ = settings_.takesImages()
                  ? g_.reshaped(g_.input("x", {settings_.inputs, shape.height, shape.width}), {0, -1})
                  : g_.input("x", {settings_.inputs});
-        x_ = encoded(x_);
+        const bool samples = parts_.task.hasBase;
+        if (!samples)
+            x_ = encoded(x_);
         const bool inTime = parts_.task.runsInTime;
-        Value y =
-            readout(g_.columns(inTime ? g_.reshaped(path(), {-1, stateColumns()}) : flow(), 0, parts_.stateValues()));
-        if (const Scaling& scaling = inTime ? encoding.inputs : encoding.targets; !scaling.mean.empty())
+        const int outputs = samples ? settings_.inputs : settings_.outputs;
+        Value y = samples ? fromNoise()
+                          : readout(g_.columns(inTime ? g_.reshaped(path(), {-1, stateColumns()}) : flow(), 0,
+                                               parts_.stateValues()));
+        if (const Scaling& scaling = inTime || samples ? encoding.inputs : encoding.targets; !scaling.mean.empty())
             y = g_.cast(g_.cast(y, Type::Double) * g_.constant(scaling.scale) + g_.constant(scaling.mean), Type::Float);
         if (inTime) {
             const Value batch = g_.apply("Gather", {g_.apply("Shape", {x_}), g_.integers({0})});
@@ -36,7 +40,7 @@ public:
                          {y, g_.apply("Concat", {batch, g_.integers({-1, settings_.outputs})}, {{"axis", 0}})});
         }
         return g_.serialize(
-            y, "y", inTime ? Integers{-1, settings_.outputs} : Integers{settings_.outputs},
+            y, "y", inTime ? Integers{-1, outputs} : Integers{outputs},
             {{"inputs", Json(encoding.names.inputs).dump()}, {"classes", Json(encoding.names.classes).dump()}});
     }
 
@@ -135,7 +139,7 @@ private:
         return g_.joined(rows);
     }
 
-    int stateColumns() const { return parts_.stateValues() + runningRowsOf(experiment_).count; }
+    int stateColumns() const { return parts_.stateValues() + runningRowsOf(experiment_, !parts_.task.hasBase).count; }
 
     Value firstState() {
         const int rows = stateColumns();
@@ -189,6 +193,23 @@ private:
         });
     }
 
+    /// A density's flow backwards, from a point of its base to the data.
+    Value fromNoise() {
+        Value state = firstState();
+        const Value one = g_.apply("Expand", {g_.constant(1), g_.apply("Shape", {g_.columns(x_, 0, 1)})});
+        x_ = one;
+        if (const int classes = settings_.outputs; classes > 1) {
+            Grid<float> oneHot(classes, classes);
+            for (int c = 0; c < classes; ++c)
+                oneHot(c, c) = 1;
+            x_ = g_.apply("Gather", {g_.constant(oneHot.values(), {classes, classes}), g_.integerInput("label")});
+        }
+        const double length = settings_.depth.span / settings_.segments();
+        for (int segment = settings_.segments() - 1; segment >= 0; --segment)
+            state = through(segment, (segment + 1) * length * one, -length * one, state);
+        return g_.columns(state, 0, settings_.inputs);
+    }
+
     Value flow() {
         Value state = firstState();
 
@@ -217,13 +238,10 @@ private:
 
 std::string onnxBytes(const Model& model) {
     const TaskLogic& task = taskOf(model.experiment);
-    if (task.hasBase)
-        throw InputError(
-            "A density cannot be exported to ONNX, since its trace needs derivatives. Export it to PyTorch (.py).");
     if (model.experiment.model.forcings > 0)
         throw InputError("A dynamics with forcings cannot be exported to ONNX. Export it to PyTorch (.py).");
     // The graph would lack that term, and so take other steps.
-    if (task.runningTerm() && !task.followsCurve)
+    if (task.runningTerm() && !task.followsCurve && !task.hasBase)
         throw InputError("The task \"{}\" cannot be exported to ONNX.", task.name);
     return ModelGraph(model).serialize();
 }

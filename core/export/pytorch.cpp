@@ -92,6 +92,10 @@ std::map<std::string, std::string> valuesOf(const Model& model, const Architectu
          literal(settings.base.means.empty() ? Points(settings.outputs, std::vector<double>(settings.inputs))
                                              : settings.base.means)},
         {"BASE_STD", literal(settings.base.deviation)},
+        {"CLASS_SHARES",
+         literal(count(encoding.classShares) == settings.outputs && std::ranges::min(encoding.classShares) > 0
+                     ? encoding.classShares
+                     : std::vector(settings.outputs, 1.0))},
         {"SPAN", literal(settings.depth.span)},
         {"SEGMENTS", literal(settings.segments())},
         {"SETS", literal(parts.field.sets)},

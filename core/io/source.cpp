@@ -8,6 +8,7 @@
 #include "core/io/stores/model_file.h"
 #include "core/io/tables/table_match.h"
 #include "core/schema/setting.h"
+#include "core/train/recipes.h"
 
 namespace odescope {
 namespace {
@@ -78,8 +79,17 @@ Source openSource(const std::string& name, const Names& assignments) {
         const Model model = withAssignments(*source.model, assignments);
         return {model.experiment, model};
     }
+    const DensityObjective objective = source.experiment.training.objective;
+    SettingKeys assigned;
     for (const std::string& assignment : assignments)
-        source.named.merge(applyAssignment(source.experiment, assignment));
+        assigned.merge(applyAssignment(source.experiment, assignment));
+    // A preset's size and steps were chosen for its own objective.
+    if (source.experiment.training.objective != objective && findPreset(name))
+        std::erase_if(source.named, [](std::string_view key) {
+            return key.starts_with("training.") || key.starts_with("model.field.") || key == "data.samples";
+        });
+    source.named.merge(assigned);
+    suitGenerator(source.experiment, source.named);
     return source;
 }
 

@@ -16,12 +16,13 @@ bool hasSets(const ModelSettings& model) {
 
 } // namespace
 
-Architecture::Architecture(const Experiment& experiment) : task(taskOf(experiment)), settings(experiment.model) {
+Architecture::Architecture(const Experiment& experiment, bool statesOnly)
+    : task(taskOf(experiment)), term(statesOnly ? nullptr : task.runningTerm()), settings(experiment.model) {
     const ModelSettings& model = settings;
     if (!hasTask(experiment) || model.inputs == 0 || model.outputs == 0)
         throw InputError("A model needs task, model.inputs and model.outputs to be set.");
     requireMeaningful(experiment);
-    const bool tangents = task.runningTerm() && task.runningTerm()->needsTangents();
+    const bool tangents = term && term->needsTangents();
     stateSize = model.stateSize();
     if (model.dataControl)
         controlSize = task.hasBase ? model.outputs : model.inputs;

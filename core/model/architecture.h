@@ -40,7 +40,8 @@ struct TensorSlot {
 struct Architecture {
     /// Throws InputError if the task or the sizes are not set (see fittedTo()), or if the settings have no meaning or
     /// are past the limits.
-    explicit Architecture(const Experiment& experiment);
+    /// With `statesOnly` it leaves out the task's running term, and any tangents for it. The parameters are the same.
+    explicit Architecture(const Experiment& experiment, bool statesOnly = false);
 
     /// Pointers to the members, also to those that the model lacks; see Part::exists().
     std::array<const Part*, 5> parts() const { return {&input, &start, &field, &depth, &output}; }
@@ -66,6 +67,7 @@ struct Architecture {
     void write(Lanes* rows, int sample, std::span<const float> values) const;
 
     const TaskLogic& task;
+    const RunningTerm* term; ///< null if there is none, or it is left out
     ModelSettings settings;
     int stateSize = 0; ///< the entries of z; for images, its channels
     /// The entries that data control feeds the field: the input, or a density's one-hot class. It is 0 without.

@@ -9,12 +9,12 @@ void Dynamics::bind(const Binding& binding, bool oneDepth) {
     field_.bind(binding, oneDepth);
     const ModelSettings& model = binding.settings();
     readout_.emplace(binding);
-    term_ = binding.architecture->task.runningTerm();
+    term_ = binding.architecture->term;
     const int entryRows = binding.architecture->entryRows();
     depthRows_ = model.variance.kind == VarianceKind::Concat ? entryRows : 0;
     controlRows_ = binding.architecture->controlSize * entryRows;
     stateSize_ = binding.architecture->stateSize * entryRows;
-    const RunningRows running = runningRowsOf(*binding.experiment);
+    const RunningRows running = runningRowsOf(*binding.experiment, term_ != nullptr);
     const auto behindState = [&](std::optional<int> row) {
         return row ? std::optional(stateSize_ + *row) : std::nullopt;
     };

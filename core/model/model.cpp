@@ -110,6 +110,9 @@ Model createModel(const Experiment& experiment, const Dataset& dataset) {
         return model;
     }
     model.encoding.inputs = inputScaling(model.experiment, dataset, rows);
+    if (taskOf(model.experiment).hasBase && !dataset.labels.empty() && !dataset.names.classes.empty())
+        for (const int size : countClasses(dataset.labels, rows, count(dataset.names.classes)))
+            model.encoding.classShares.push_back(1.0 * size / std::max(count(rows), 1));
     if (model.experiment.data.standardizes() && taskOf(model.experiment).predictsNumbers())
         model.encoding.targets = Scaling::fit(dataset.targets, rows);
     return model;

@@ -49,17 +49,17 @@ std::vector<int> allRowsOf(const Dataset& dataset) {
     return rows;
 }
 
-int usualDecimals(const Grid<double>& values, int column, std::span<const int> rows) {
-    constexpr int most = 12;
-    std::vector<int> decimals;
+double meanDecimals(const Grid<double>& values, int column, std::span<const int> rows) {
+    constexpr int most = 8;
+    double sum = 0;
     for (const int row : rows) {
         double value = values(row, column);
-        int& needed = decimals.emplace_back();
-        for (; needed < most && std::abs(value - std::round(value)) > 1e-11 * std::abs(value); ++needed)
+        for (int needed = 0; needed < most && std::abs(value - std::round(value)) > 1e-12 * std::abs(value); ++needed) {
             value *= 10;
+            ++sum;
+        }
     }
-    std::ranges::sort(decimals);
-    return decimals[decimals.size() * 4 / 5];
+    return sum / count(rows);
 }
 
 Holdout::Witness witnessOf(const Dataset& dataset) {
@@ -70,9 +70,9 @@ Holdout::Witness witnessOf(const Dataset& dataset) {
                              std::accumulate(names.begin(), names.end(), std::uint64_t{0}),
                              count(names)};
 
-    const std::vector<int> sample = evenSample(rows, 20'000);
+    const std::vector<int> sample = evenSample(rows, 2000);
     for (int c = 0; c < count(witness.means) && !dataset.isSeries(); ++c)
-        witness.decimals.push_back(usualDecimals(dataset.inputs, c, sample));
+        witness.decimals.push_back(meanDecimals(dataset.inputs, c, sample));
     return witness;
 }
 
@@ -80,7 +80,9 @@ bool isRespelt(const Holdout::Witness& stored, const Dataset& dataset) {
     if (stored.means.empty())
         return false;
     const Holdout::Witness now = witnessOf(dataset);
-    if (now.decimals == stored.decimals && (now.series != stored.series || now.names == stored.names))
+    const auto alike = [](double a, double b) { return std::abs(a - b) < 0.5; };
+    if (std::ranges::equal(now.decimals, stored.decimals, alike) &&
+        (now.series != stored.series || now.names == stored.names))
         return false;
     const std::vector<double> deviations = Scaling::fit(dataset.inputs, allRowsOf(dataset)).scale;
     for (size_t c = 0; c < std::min(stored.means.size(), now.means.size()); ++c)

@@ -38,6 +38,13 @@ struct Orders {
 
 } // namespace
 
+double stepsPerBeat(const Experiment& experiment) {
+    const double usual = TrainingSettings().steps;
+    return matchesFlow(experiment) || taskOf(experiment).runsInTime
+               ? std::clamp(std::round(experiment.training.steps / usual), 1.0, 100.0)
+               : 1;
+}
+
 /// What the run's owner and its worker both touch, under the mutex.
 struct Run::Shared {
     std::mutex mutex;
@@ -91,7 +98,8 @@ public:
 
 private:
     Clock::time_point nextStep(const Orders& orders) const {
-        return lastStep_ + std::chrono::duration_cast<Clock::duration>(1.0s / orders.speed);
+        return lastStep_ +
+               std::chrono::duration_cast<Clock::duration>(1.0s / (orders.speed * stepsPerBeat(shared_->experiment)));
     }
 
     std::optional<Orders> takeOrders() {

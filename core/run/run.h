@@ -13,6 +13,10 @@ struct RunState {
     Message problem;       ///< why training stopped by itself, if it did
 };
 
+/// How many steps a paced run takes for each that its speed names. Where a model needs many cheap steps, this lets its
+/// training take about as long to watch as that of any other.
+double stepsPerBeat(const Experiment& experiment);
+
 /// A model that trains in the background. Calls only leave orders and return at once; results are read as snapshots, by
 /// polling status(). Any thread may call it. While it rests it holds no thread.
 ///

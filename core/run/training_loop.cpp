@@ -21,14 +21,15 @@ bool TrainingLoop::testIsDue() const {
     std::int64_t stretch = 10'000;
     while (stretch < trainer_.steps())
         stretch *= 2;
+    // What a held-out row costs beside one of a batch. Flow matching solves only when it is tested.
+    const std::int64_t testCost = matchesFlow(trainer_.model().experiment) ? 1000 : data.samples.images ? 4 : 1;
     // A series is solved row after row, however few the series are.
     const int longest =
         data.samples.record && !data.watched.test.empty()
             ? data.samples.stretches[data.watched.test.back()].rows * (1 + count(data.watched.test) / 64)
             : 0;
-    const int every =
-        std::max({10, static_cast<int>(std::min<std::int64_t>(stretch, training.steps) / 100),
-                  (data.samples.images ? 4 : 1) * count(data.watched.test) / training.batch, longest / 4});
+    const int every = std::max({10, static_cast<int>(std::min<std::int64_t>(stretch, training.steps) / 100),
+                                static_cast<int>(testCost * count(data.watched.test) / training.batch), longest / 4});
     return trainer_.steps() % every == 0 && !atEnd();
 }
 

@@ -56,6 +56,9 @@ std::optional<Refusal> refusalOf(const Experiment& experiment) {
             return refusal;
     if (auto refusal = taskOf(experiment).refusalOf(experiment))
         return refusal;
+    if (experiment.training.objective == DensityObjective::FlowMatching && hasTask(experiment) &&
+        !taskOf(experiment).hasBase)
+        return Refusal{"training.objective", Message("Flow matching trains only a density. Set task=density.")};
     if (model.forcings > 0 && hasTask(experiment) && !taskOf(experiment).runsInTime)
         return Refusal{"model.forcings", Message("Only a dynamics has forcings.")};
     if (model.augmentation.kind == AugmentationKind::InputLayer && model.augmentation.keepInput &&

@@ -310,6 +310,23 @@ void addTrainingSettings(Builder& b) {
            {"absolute", Message("Absolute"), Message("The fit is the median of the targets.")}})
         .when({Message("regression"), [](const auto& e) { return taskOf(e).predictsNumbers(); }})
         .quietly();
+    b.add("training.objective", Message("Objective"), MEMBER(training.objective),
+          Message("How a density is trained. It is always scored by its likelihood."),
+          {{"likelihood", Message("Likelihood"),
+            Message("Make the data likely. Every step solves the flow with its trace.")},
+           {"flow_matching", Message("Flow matching"),
+            Message("Follow straight lines between data and noise. A step takes no solve.")}})
+        .when({Message("density"), [](const auto& e) { return taskOf(e).hasBase; }})
+        .keepsWeights()
+        .quietly();
+    b.add("training.coupling", Message("Pairing"), MEMBER(training.coupling),
+          Message("Which noise each row is joined to."),
+          {{"independent", Message("Random"), Message("Any noise. The lines cross, so the learned paths bend.")},
+           {"optimal", Message("Optimal"),
+            Message("The nearest noise, within parts of a batch and class by class. The paths are straighter.")}})
+        .when({Message("`flow_matching`"), matchesFlow})
+        .keepsWeights()
+        .quietly();
     b.add("training.gradient", Message("Gradient"), MEMBER(training.gradient),
           Message("How the solve is differentiated."),
           {{"backprop", Message("Backprop"), Message("Exact for the steps taken; memory grows with their number.")},
@@ -414,6 +431,10 @@ void addDataSettings(Builder& b) {
                    return generator == Generator::Annuli || generator == Generator::Spirals ||
                           generator == Generator::Blobs;
                }});
+    b.add("data.dark_only", Message("Dark squares only"), MEMBER(data.darkOnly),
+          Message("Leave the light squares empty. It is on for a density that does not tell the classes apart."))
+        .when({Message("`checkerboard`"), [](const auto& e) { return e.data.generator == Generator::Checkerboard; }})
+        .quietly();
     b.add("data.file", Message("File"), MEMBER(data.file),
           Message(
               "A CSV table, or a file or folder of images, relative to the file that names it. It takes the place of a "

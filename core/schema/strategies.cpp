@@ -65,6 +65,8 @@ Names usualFourStrategies() {
 
 Names usualStrategies(const Experiment& experiment) {
     // A density can have no larger state than its data.
+    if (matchesFlow(experiment))
+        return {"concat", "galerkin", "stacked"};
     if (taskOf(experiment).hasBase)
         return {"plain", "data-control", "concat"};
     Names names = usualFourStrategies();

@@ -14,6 +14,7 @@
 #include "core/model/architecture.h"
 #include "core/schema/setting.h"
 #include "core/train/memory_plan.h"
+#include "core/train/recipes.h"
 
 #include <QCryptographicHash>
 
@@ -203,6 +204,8 @@ StudyResults variantsOf(const StudyPlan& plan) {
                 experiment.model.inputs = experiment.model.outputs = experiment.model.forcings = 0;
                 const Dataset dataset = dataFor(plan, experiment);
                 experiment = fittedTo(dataset, experiment);
+                if (experiment.training.objective != plan.base.training.objective && taskOf(experiment).hasBase)
+                    experiment = withDensitySettings(experiment, dataset, plan.named);
                 if (plan.matchParameters && !variants.empty())
                     matchParameters(experiment, variants.front().parameters);
                 requireRoomToTrain(experiment, dataset.size());

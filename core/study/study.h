@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/common/files.h"
+#include "core/schema/setting.h"
 #include "core/schema/strategies.h"
 #include "core/train/metrics.h"
 
@@ -18,6 +19,8 @@ struct StudyPlan {
     int seeds = 5;     ///< runs of each variant, with seeds that count up from its own
     /// Widen or narrow each field until its model has about as many parameters as the first.
     bool matchParameters = false;
+    /// In a sweep of the objective, each gets its own size and steps, but for these settings.
+    SettingKeys named = {};
 };
 
 /// One variant, trained with one seed.

@@ -65,6 +65,9 @@ public:
         if (!model.output.hidden.empty())
             return Refusal{"model.output.hidden",
                            Message("A density has no readout: the last state is scored by the Gaussian.")};
+        if (matchesFlow(experiment) && (model.variance.kind == VarianceKind::None || model.depth.span == 0))
+            return Refusal{"training.objective", Message("Flow matching needs a field that varies with depth, over a "
+                                                         "span above 0. Set model.depth_variance.kind.")};
         if (model.inputs > limits::densityInputs)
             return Refusal{"model.inputs", Message("The exact trace is limited to {} inputs, and the data has {}.",
                                                    limits::densityInputs, model.inputs)};

@@ -82,14 +82,16 @@ bool hasTask(const Experiment& experiment) {
 }
 
 Task taskFor(const Dataset& dataset, const Experiment& experiment) {
+    if (!hasTask(experiment) && experiment.training.objective == DensityObjective::FlowMatching)
+        return Task::Density;
     const auto suited =
         std::ranges::find_if(allTasks(), [&](Task task) { return logicOf(task).suits(dataset, experiment.data); });
     return hasTask(experiment) || suited == allTasks().end() ? experiment.task : *suited;
 }
 
-RunningRows runningRowsOf(const Experiment& experiment) {
+RunningRows runningRowsOf(const Experiment& experiment, bool withTaskTerm) {
     RunningRows rows;
-    if (taskOf(experiment).runningTerm())
+    if (withTaskTerm && taskOf(experiment).runningTerm())
         rows.ofTask = rows.count++;
     if (experiment.training.kinetic > 0)
         rows.kinetic = rows.count++;

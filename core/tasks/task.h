@@ -140,6 +140,11 @@ inline const TaskLogic& taskOf(const Experiment& experiment) {
 const std::vector<Task>& allTasks();
 /// The experiment's own task, or for `auto` the one that suits the data.
 Task taskFor(const Dataset& dataset, const Experiment& experiment);
+/// Whether it is a density that is trained by flow matching.
+inline bool matchesFlow(const Experiment& experiment) {
+    return taskOf(experiment).hasBase && experiment.training.objective == DensityObjective::FlowMatching;
+}
+
 /// Whether the task has been decided, as that of every model has.
 bool hasTask(const Experiment& experiment);
 
@@ -150,6 +155,6 @@ struct RunningRows {
     int count = 0;
 };
 
-RunningRows runningRowsOf(const Experiment& experiment);
+RunningRows runningRowsOf(const Experiment& experiment, bool withTaskTerm = true);
 
 } // namespace odescope

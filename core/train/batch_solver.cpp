@@ -120,8 +120,9 @@ public:
     const Outcome& solve(const Model& model, const Samples& samples, const Request& request, size_t tapeBytes) {
         const Experiment& experiment = model.experiment;
         if (!architecture_ || &architecture_->task != &taskOf(experiment) ||
-            architecture_->settings != experiment.model)
-            architecture_.emplace(experiment);
+            architecture_->settings != experiment.model || statesOnly_ != request.statesOnly)
+            architecture_.emplace(experiment, request.statesOnly);
+        statesOnly_ = request.statesOnly;
         requireFit(*architecture_, model, samples, request);
         const int rows = request.rows.empty() ? samples.size() : count(request.rows);
         const MemoryPlan memory = planMemory(*architecture_, experiment, rows, request.gradient != Gradient::None);
@@ -230,6 +231,7 @@ private:
 
     ThreadPool& pool_;
     std::optional<Architecture> architecture_;
+    bool statesOnly_ = false;
     std::vector<std::unique_ptr<TileJob>> jobs_;
     std::vector<TileSolver*> solvers_;
     std::vector<float> working_;
@@ -241,7 +243,7 @@ private:
     int chunks_ = 0;
 };
 
-BatchSolver::BatchSolver(ThreadPool& pool) : implementation_(std::make_unique<Implementation>(pool)) {}
+BatchSolver::BatchSolver(ThreadPool& pool) : pool_(pool), implementation_(std::make_unique<Implementation>(pool)) {}
 
 BatchSolver::~BatchSolver() = default;
 

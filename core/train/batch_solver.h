@@ -18,6 +18,8 @@ public:
     explicit BatchSolver(ThreadPool& pool);
     ~BatchSolver();
 
+    ThreadPool& pool() const { return pool_; }
+
     /// Blocks until the requested rows are solved. `samples` are in the model's units:
     /// `model.encoding.encode(dataset)`. All arguments are borrowed for the call. The outcome belongs to the solver,
     /// and the next call overwrites it.
@@ -32,6 +34,7 @@ public:
 
 private:
     class Implementation;
+    ThreadPool& pool_;
     std::unique_ptr<Implementation> implementation_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/train/objective.h"
 
+#include "core/train/flow_matching.h"
 #include "core/train/shooting.h"
 
 #include <cmath>
@@ -55,6 +56,8 @@ std::optional<double> trustedLoss(BatchSolver& solver, const Model& model, const
 std::unique_ptr<Objective> objectiveFor(const Experiment& experiment, BatchSolver& solver) {
     if (taskOf(experiment).runsInTime)
         return shootingObjective(solver);
+    if (matchesFlow(experiment))
+        return flowMatchingObjective(solver.pool());
     return std::make_unique<SolvedLoss>(solver);
 }
 

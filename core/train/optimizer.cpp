@@ -2,7 +2,9 @@
 
 #include <Eigen/Core>
 
+#include <array>
 #include <numbers>
+#include <numeric>
 
 namespace odescope {
 namespace {
@@ -28,8 +30,13 @@ bool optimize(const TrainingSettings& training, std::span<const float> gradient,
               OptimizerState& state) {
     const Eigen::Map<const Eigen::ArrayXf> raw(gradient.data(), static_cast<Eigen::Index>(gradient.size()));
     // Summed in order: Eigen's order would depend on the buffer's address, and a seed must give the same bits.
-    double squares = 0;
-    for (const double value : gradient)
+    std::array<double, 8> sums{};
+    const size_t whole = gradient.size() - gradient.size() % sums.size();
+    for (size_t first = 0; first < whole; first += sums.size())
+        for (size_t i = 0; i < sums.size(); ++i)
+            sums[i] += static_cast<double>(gradient[first + i]) * gradient[first + i];
+    double squares = std::accumulate(sums.begin(), sums.end(), 0.0);
+    for (const double value : gradient.subspan(whole))
         squares += value * value;
     if (!std::isfinite(squares))
         return false;
@@ -57,7 +64,8 @@ bool optimize(const TrainingSettings& training, std::span<const float> gradient,
     const auto size = static_cast<float>(rate / (1 - std::pow(firstDecay, state.adamSteps)));
     const auto correction = static_cast<float>(1 / std::sqrt(1 - std::pow(secondDecay, state.adamSteps)));
     values -= size * first / (correction * second.sqrt() + epsilon);
-    return values.allFinite() && second.allFinite();
+    // A sum of zeros is the same in any order, and NaN if a value is not finite.
+    return (0 * values + 0 * second).sum() == 0;
 }
 
 } // namespace odescope

@@ -55,6 +55,28 @@ void proposeForTable(Proposal& proposal, const Dataset& table, const Progress& p
             decayByTrials(createModel(proposal.experiment, table), table, progress);
 }
 
+void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
+    const Experiment& experiment = proposal.experiment;
+    const bool matches = matchesFlow(experiment);
+    const int inputs = experiment.model.inputs;
+    if (experiment.model.variance.kind == VarianceKind::None)
+        proposal.offer("model.depth_variance.kind", "concat");
+    const int width = std::max(64, 4 * inputs);
+    proposal.offer("model.field.hidden", matches ? Widths(3, width) : Widths{64, 64});
+    proposal.offer("model.field.activation", matches ? "silu" : "tanh");
+    proposal.offer("training.batch", std::int64_t{matches ? 256 : 128});
+    for (const char* key : {"solver.rtol", "solver.atol"})
+        proposal.offer(key, matches ? 1e-3 : SolverSettings().rtol);
+
+    // More steps than the rows can bear only teach the rows themselves. A drawing may still grow.
+    const bool drawn = experiment.data.generator == Generator::None && experiment.data.file.empty();
+    const double rows = drawn ? 2000 : dataset.size();
+    const double plane = 2.0 / std::max(inputs, 2);
+    const double steps = matches ? std::clamp(10 * rows * plane * plane, 1000.0, 50'000.0)
+                                 : std::clamp(std::min(3 * rows, 3000.0) * plane, 600.0, 3000.0);
+    proposal.offer("training.steps", std::int64_t{100} * std::lround(steps / 100));
+}
+
 void proposeForSeries(Proposal& proposal, const Dataset& dataset) {
     proposal.offer("model.output.kind", "identity");
     proposal.offer("model.order.learned_start", true);
@@ -85,7 +107,33 @@ Experiment withUsualSettings(const Source& source, const Dataset& dataset, const
         proposeForTable(proposal, dataset, progress);
     if (dataset.isSeries())
         proposeForSeries(proposal, dataset);
+    // Whoever describes a model for the likelihood gets the documented defaults for the rest of it.
+    const bool describesModel =
+        std::ranges::any_of(source.named, [](std::string_view key) { return key.starts_with("model."); });
+    if (matchesFlow(proposal.experiment) ||
+        (taskOf(proposal.experiment).hasBase && (source.isBareTable || !describesModel)))
+        proposeForDensity(proposal, dataset);
     return proposal.experiment;
+}
+
+Experiment withDensitySettings(const Experiment& experiment, const Dataset& dataset, const SettingKeys& named) {
+    const Source source{experiment, {}, false, named};
+    Proposal proposal(source, dataset);
+    proposeForDensity(proposal, dataset);
+    return proposal.experiment;
+}
+
+void suitGenerator(Experiment& experiment, const SettingKeys& named) {
+    DataSettings& data = experiment.data;
+    if (!hasTask(experiment) && experiment.training.objective == DensityObjective::FlowMatching)
+        experiment.task = taskFor({}, experiment);
+    const ModelSettings& model = experiment.model;
+    if (!named.contains("data.dark_only"))
+        data.darkOnly = data.generator == Generator::Checkerboard && taskOf(experiment).hasBase && !model.dataControl &&
+                        model.base.means.empty();
+    constexpr int rowsToMatch = 20'000;
+    if (!named.contains("data.samples") && matchesFlow(experiment) && data.generator != Generator::None)
+        data.samples = std::max(data.samplesOrDefault(), rowsToMatch);
 }
 
 Experiment usualFor(Generator generator) {

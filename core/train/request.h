@@ -46,6 +46,11 @@ struct Request {
     std::stop_token stop = {};
     /// Keep whole paths in Outcome::trails, with a point at least this often in depth. Not together with a gradient.
     std::optional<double> trailSpacing = {};
+    /// Leave out the task's running term, which for a density is most of the work. Outputs and losses then mean
+    /// nothing.
+    bool statesOnly = false;
+    /// Begin at this depth, with the first state that the inputs give.
+    double from = 0;
 };
 
 /// The results of a solve. Apart from `gradient`, vectors have one entry, and grids one row, for each requested row, in

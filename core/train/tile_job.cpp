@@ -122,7 +122,9 @@ void TileJob::openPiece(int index) {
     Piece piece{.segment = request.backFrom ? segments - 1 - index : std::min(index, segments - 1),
                 .steps = solver.adaptive() ? 0 : solver.steps};
     const auto boundary = [&](int segment, int lane) {
-        return segment == segments ? ends_[lane] : std::min(ends_[lane], model.depth.span * segment / segments);
+        return segment == segments
+                   ? ends_[lane]
+                   : std::min(ends_[lane], std::max(request.from, model.depth.span * segment / segments));
     };
     for (int l = 0; l < busyLanes(); ++l) {
         piece.from[l] = boundary(std::max(piece.segment, request.backFrom ? 0 : index), l);

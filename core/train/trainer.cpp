@@ -52,7 +52,8 @@ std::span<const int> Trainer::nextBatch() {
     }
     const std::span<int> batch =
         std::span(shuffled_).subspan(static_cast<size_t>(steps() % batchesPerEpoch) * size, size);
-    sortByPlace(batch, data_->places);
+    if (!matchesFlow(model_.experiment))
+        sortByPlace(batch, data_->places);
     return batch;
 }
 

@@ -4,6 +4,12 @@
 
 namespace odescope {
 
+int mostWatched(const Experiment& experiment) {
+    return experiment.model.takesImages() ? mostWatchedImages
+           : matchesFlow(experiment)      ? mostWatchedMatchedRows
+                                          : mostWatchedRows;
+}
+
 TrainingData::TrainingData(const Model& model, const Dataset& dataset)
     : samples(model.encoding.encode(dataset)), split(splitOf(model, dataset)), places(placesOf(samples)) {
     if (samples.record) {
@@ -18,7 +24,7 @@ TrainingData::TrainingData(const Model& model, const Dataset& dataset)
     }
     sortByPlace(split.train, places);
     sortByPlace(split.test, places);
-    const int most = samples.images ? mostWatchedImages : mostWatchedRows;
+    const int most = mostWatched(model.experiment);
     watched = {evenSample(split.train, most), evenSample(split.test, most)};
     if (split.train.empty())
         return;

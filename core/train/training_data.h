@@ -8,6 +8,8 @@ namespace odescope {
 /// The most images, or rows of a table, on each side of TrainingData::watched.
 inline constexpr int mostWatchedImages = 1000;
 inline constexpr int mostWatchedRows = 1'000'000;
+inline constexpr int mostWatchedMatchedRows = 512;
+int mostWatched(const Experiment& experiment);
 
 /// Encoded rows with their split. Trainers on several threads may share one, as a constant.
 struct TrainingData {

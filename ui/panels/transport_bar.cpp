@@ -120,6 +120,7 @@ TransportBar::TransportBar(Session& session)
         if (replayClock_.isValid() && replayClock_.elapsed() > 50)
             replay->setChecked(false);
     });
+    connect(&document, &Document::changed, this, &TransportBar::applySpeed);
     connect(&document, &Document::progressed, this, &TransportBar::refresh);
     connect(&session, &Session::themeChanged, this, [this] {
         // In large type the figures need the room.
@@ -143,7 +144,8 @@ QToolButton* TransportBar::addSwitch(QAction* action) {
 void TransportBar::applySpeed() {
     const double speed = speeds[speed_->value()];
     session_.document.setSpeed(speed);
-    speedLabel_->setText(speed == Run::unpaced ? tr("Max") : tr("%1/s").arg(speed));
+    speedLabel_->setText(speed == Run::unpaced ? tr("Max")
+                                               : tr("%1/s").arg(speed * stepsPerBeat(session_.document.experiment())));
 }
 
 void TransportBar::advanceReplay() {
@@ -183,9 +185,8 @@ void TransportBar::refreshFigures() {
     };
     const Experiment& experiment = snapshot->model.experiment;
     const bool ended = snapshot->step() > 0 && snapshot->step() % std::max(experiment.training.steps, 1) == 0;
-    const bool sampled = snapshot->dataset->images
-                             ? snapshot->dataset->size() > mostWatchedImages
-                             : snapshot->dataset->size() * experiment.data.testFraction > mostWatchedRows;
+    const bool sampled = snapshot->dataset->size() * (snapshot->dataset->images ? 1 : experiment.data.testFraction) >
+                         mostWatched(experiment);
     const bool estimated = sampled && !(ended && session_.document.runs().settled());
     QString cells = cell(tr("step"), QString::number(snapshot->step()), 80) +
                     (snapshot->scoresTrainingRows ? cell(tr("training loss"), brief(snapshot->test.loss), 160)

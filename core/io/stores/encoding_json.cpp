@@ -73,13 +73,9 @@ Holdout holdoutFrom(const Json& json) {
     if (json.contains("witness")) {
         const Json& witness = json["witness"];
         const auto countIn = [](const Json& value) { return static_cast<int>(wholeNumber(value, 0, limits::rows)); };
-        holdout.witness = {witness.at("means"),
-                           {},
-                           witness.at("names").get_ref<const Json::number_unsigned_t&>(),
-                           countIn(witness.at("series")),
+        holdout.witness = {witness.at("means"), witness.at("decimals"),
+                           witness.at("names").get_ref<const Json::number_unsigned_t&>(), countIn(witness.at("series")),
                            countIn(witness.at("copies"))};
-        for (const Json& decimals : witness.at("decimals"))
-            holdout.witness.decimals.push_back(countIn(decimals));
     }
     if (json.contains("by_place")) {
         const Json& places = json["by_place"];
@@ -110,6 +106,8 @@ Json toJson(const Encoding& encoding) {
               {"inputs", toJson(encoding.inputs)},
               {"targets", toJson(encoding.targets)},
               {"holdout", toJson(encoding.holdout)}};
+    if (!encoding.classShares.empty())
+        json["class_shares"] = encoding.classShares;
     if (!encoding.names.time.empty())
         json.update({{"forcings", toJson(encoding.forcings)}, {"time", toJson(encoding.time)}});
     return json;
@@ -118,6 +116,7 @@ Json toJson(const Encoding& encoding) {
 Encoding encodingFrom(const Json& json, const Experiment& experiment) {
     Encoding encoding{namesFrom(json.at("names")), scalingFrom(json.at("inputs")), scalingFrom(json.at("targets")),
                       json.contains("holdout") ? holdoutFrom(json["holdout"]) : plainEncoding(experiment).holdout};
+    encoding.classShares = json.value("class_shares", Numbers());
     if (json.contains("time")) {
         encoding.forcings = scalingFrom(json.at("forcings"));
         encoding.time = scalingFrom(json["time"]);
@@ -147,7 +146,8 @@ void requireFit(const Encoding& encoding, const Experiment& experiment) {
     const bool seriesFit = names.time.empty() == needed.time.empty() &&
                            names.forcings.size() == needed.forcings.size() &&
                            fits(encoding.forcings, names.forcings.size()) && fits(encoding.time, 1);
-    if (names.inputs.size() != needed.inputs.size() || !seriesFit || !answersFit ||
+    if (names.inputs.size() != needed.inputs.size() || !seriesFit ||
+        encoding.classShares.size() > names.classes.size() || !answersFit ||
         !fits(encoding.inputs, names.inputs.size()) ||
         !fits(encoding.targets, taskOf(experiment).predictsNumbers() ? names.targets.size() : 0))
         throw InputError("The stored column names or scales do not fit the model's inputs and outputs.");

@@ -6,8 +6,8 @@
 namespace odescope {
 
 /// Whether the table is a record in time although no task says so: it has a column named like time that rises strictly,
-/// or falls, in the whole table or within each series, and no column named like a target. If only a repeated time
-/// stands in the way, `notes` gets a hint.
+/// or falls, in the whole table or within each series, and no column named like a target. If only a few repeated times
+/// or the order of the rows stand in the way, `notes` gets a hint.
 bool looksLikeRecord(const Table& table, Messages* notes = nullptr);
 
 /// The rows as series, under the columns that the experiment names, or else those that are inferred.

@@ -1,0 +1,72 @@
+#include "core/analysis/sampling.h"
+
+#include "core/data/places.h"
+#include "core/train/pairing.h"
+
+#include <numeric>
+
+namespace odescope {
+namespace {
+
+int drawLabel(const Model& model, Random& random) {
+    const std::vector<double>& shares = model.encoding.classShares;
+    const int classes = model.experiment.model.outputs;
+    if (!model.experiment.model.isConditional())
+        return 0;
+    // A class that had no rows when the model was made may have been drawn since.
+    if (count(shares) != classes || std::ranges::min(shares) <= 0)
+        return random.below(classes);
+    double left = random.uniform();
+    int label = 0;
+    while (label + 1 < classes && (left -= shares[label]) >= 0)
+        ++label;
+    return label;
+}
+
+double meanToNearest(const Grid<float>& from, const Grid<float>& to, const Progress& progress) {
+    double sum = 0;
+    double points = 0;
+    for (int i = 0; i < from.rows(); ++i) {
+        progress.check();
+        float least = std::numeric_limits<float>::infinity();
+        for (int j = 0; j < to.rows(); ++j) {
+            float square = 0;
+            for (int d = 0; d < to.columns(); ++d)
+                square += (from(i, d) - to(j, d)) * (from(i, d) - to(j, d));
+            least = std::min(least, square);
+        }
+        sum += std::isfinite(least) ? std::sqrt(least) : 0;
+        points += std::isfinite(least) ? 1 : 0;
+    }
+    return sum / points;
+}
+
+} // namespace
+
+Samples drawSamples(BatchSolver& solver, const Model& model, const Draws& draws, const Progress& progress) {
+    const ModelSettings& settings = model.experiment.model;
+    Samples samples{{draws.count, settings.inputs}, {}, std::vector<int>(draws.count)};
+    for (int row = 0; row < draws.count; ++row) {
+        Random random(draws.seed, Stream::Sampling, draws.first + row);
+        samples.labels[row] = draws.label ? *draws.label : drawLabel(model, random);
+        drawNoise(settings.base, samples.labels[row], random, samples.inputs.row(row));
+    }
+    std::vector<int> rows(draws.count);
+    std::iota(rows.begin(), rows.end(), 0);
+    if (model.experiment.solver.adaptive())
+        sortByPlace(rows, placesOf(samples));
+    const Outcome& outcome = solver.solve(
+        model, samples,
+        {.rows = rows, .keep = Keep::States, .backFrom = &samples.inputs, .stop = progress.stop(), .statesOnly = true});
+    progress.check();
+    for (int i = 0; i < draws.count; ++i)
+        for (int d = 0; d < settings.inputs; ++d)
+            samples.inputs(rows[i], d) = outcome.status[i] == SolveStatus::Done ? outcome.states(i, d) : std::nanf("");
+    return samples;
+}
+
+double nearestDistance(const Grid<float>& a, const Grid<float>& b, const Progress& progress) {
+    return (meanToNearest(a, b, progress) + meanToNearest(b, a, progress)) / 2;
+}
+
+} // namespace odescope
