@@ -47,7 +47,7 @@ Subject subjectFor(Model model, const FigureOptions& options, const std::vector<
         printNote(splitOf(model, *dataset).caveat);
     }
     const Snapshot snapshot{model, {.step = metrics.empty() ? 0 : metrics.back().step}, dataset};
-    return {strategyName(model.experiment.model), 0, std::make_shared<const Snapshot>(snapshot), dataset, metrics};
+    return {strategyName(model.experiment), 0, std::make_shared<const Snapshot>(snapshot), dataset, metrics};
 }
 
 ExportJob jobForWorkspace(const FigureOptions& options, const Common& common) {

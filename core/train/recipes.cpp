@@ -72,7 +72,7 @@ void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
     const bool drawn = experiment.data.generator == Generator::None && experiment.data.file.empty();
     const double rows = drawn ? 2000 : dataset.size();
     const double plane = 2.0 / std::max(inputs, 2);
-    const double steps = matches ? std::clamp(10 * rows * plane * plane, 1000.0, 50'000.0)
+    const double steps = matches ? std::clamp(10 * rows * plane * plane, 1000.0, 60'000.0)
                                  : std::clamp(std::min(3 * rows, 3000.0) * plane, 600.0, 3000.0);
     proposal.offer("training.steps", std::int64_t{100} * std::lround(steps / 100));
 }

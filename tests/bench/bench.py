@@ -5,6 +5,7 @@
 The parts are workloads, shapes, images, dynamics, features, memory, files and window; all of them by default.
 """
 import json
+import math
 import os
 import random
 import statistics
@@ -150,6 +151,41 @@ def dynamics():
         row(f"{series:,} × {rows:,} rows", f"{seconds:.1f}", f"{megabytes:.0f}")
 
 
+def generation():
+    def train(*words):
+        seconds = measure("train", *words, "--out", OUT / "run", "--force")[1]
+        return seconds, json.loads((OUT / "stdout").read_text())
+
+    def samples(count, *options):
+        seconds = measure("sample", OUT / "run/model.safetensors", "--count", count, *options)[1]
+        return seconds, [[float(cell) for cell in line.split(",")] for line in (OUT / "stdout").read_text().split()[1:]]
+
+    def dark(points):
+        return f"{100 * statistics.mean(max(abs(x), abs(y)) < 2 and (x // 1 + y // 1) % 2 == 0 for x, y in points):.1f} %"
+
+    row("Checkerboard", "`train`, seconds", "A step, ms", "On dark squares", "With two Euler steps", "NFE", "A million samples, seconds", header=True)
+    for name in ("matching-checkerboard", "matching-optimal"):
+        seconds, result = train(name)
+        row(f"`{name}`", f"{seconds:.1f}", f"{1000 * result['seconds'] / result['steps']:.3f}", dark(samples(50_000)[1]),
+            dark(samples(50_000, *settings("solver.method=euler", "solver.steps=2"))[1]), f"{result['nfe']:.0f}", f"{samples(1_000_000)[0]:.1f}")
+    row("JAX, the same field and batch", "", f"{python('peers', 'matching_peer.py')['ms']:.3f}", "", "", "", "")
+
+    # Three Gaussians so far apart that the entropy is that of the weights plus that of one of them.
+    weights, draw = (0.5, 0.3, 0.2), random.Random(0)
+    points = [[draw.gauss(4 * (d % 3 == mode), 0.5) for d in range(6)] for mode in draw.choices(range(3), weights, k=10_000)]
+    (OUT / "mixture.csv").write_text("x0,x1,x2,x3,x4,x5\n" + "".join(",".join(map(str, point)) + "\n" for point in points))
+    entropy = 3 * math.log(2 * math.pi * math.e * 0.25) - sum(weight * math.log(weight) for weight in weights)
+    print()
+    row("Density", "`train`, seconds", "Held-out loss", "Shares of the modes", header=True)
+    seconds, result = train(OUT / "mixture.csv", *settings("training.objective=flow_matching"))
+    modes = [max(range(3), key=lambda d: point[d] + point[d + 3]) for point in samples(20_000)[1]]
+    row(f"Six dimensions, entropy {entropy:.2f}, flow matching", f"{seconds:.1f}", f"{result['test_loss']:.2f}", ", ".join(f"{modes.count(mode) / len(modes):.2f}" for mode in range(3)))
+    for objective in ("likelihood", "flow_matching"):
+        (OUT / "spirals.json").write_text(json.dumps({"task": "density", "data": {"generator": "spirals"}, "training": {"objective": objective}}))
+        seconds, result = train(OUT / "spirals.json")
+        row(f"Two spirals, `{objective}`", f"{seconds:.1f}", f"{result['test_loss']:.2f}", "")
+
+
 def features():
     row("Feature", "Batch 128, ms", "Batch 1,280, ms", "NFE", header=True)
     for name, preset, *options in [
@@ -196,6 +232,6 @@ def window():
 
 processor = next(line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
 print(f"{processor}, {len(os.sched_getaffinity(0))} cores")
-for part in sys.argv[3:] or ["workloads", "shapes", "images", "dynamics", "features", "memory", "files", "window"]:
+for part in sys.argv[3:] or ["workloads", "shapes", "images", "dynamics", "generation", "features", "memory", "files", "window"]:
     print(flush=True)
     globals()[part]()

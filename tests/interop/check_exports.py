@@ -84,12 +84,27 @@ class Subject:
         check(f"{self.name}, PyTorch gradient", max(errors), 0.02)
 
     def check_onnx(self):
-        if self.task == "density":
-            return
         odescope("export", self.model, "--out", self.folder / "exported.onnx", *self.options)
         session = onnxruntime.InferenceSession(str(self.folder / "exported.onnx"))
+        if self.task == "density":
+            return self.check_generation(session)
         errors = [distance(session.run(["y"], {"x": self.x[:rows].numpy()})[0], self.expected[:rows]) for rows in (1, 7, len(self.x))]
         check(f"{self.name}, ONNX in batches of 1, 7 and all", max(errors), TOLERANCE)
+
+    def check_generation(self, session):
+        """The rows, carried into the base by PyTorch, must come back through ONNX and through from_noise()."""
+        label = self.answers[0] if self.answers else torch.zeros(len(self.x), dtype=torch.long)
+        network = self.module.load()
+        noise = network.flow(self.x, label)[0].detach()
+        feed = {"x": noise.numpy(), "label": label.numpy()}
+        back = session.run(["y"], {given.name: feed[given.name] for given in session.get_inputs()})[0]
+        check(f"{self.name}, ONNX from noise back to the rows", distance(back, self.x.numpy()), TOLERANCE)
+        check(f"{self.name}, PyTorch from noise back to the rows", distance(network.from_noise(noise, label).detach(), self.x.numpy()), TOLERANCE)
+        with torch.inference_mode():
+            network = self.module.load()
+            assert network.sample(5).shape == (5, self.x.shape[1])
+            inferred = self.outputs(network)
+        check(f"{self.name}, in inference mode", distance(inferred, self.outputs(self.module.load()).numpy()), TOLERANCE)
 
     def check_nfe(self):
         network, calls = self.module.load(), []
@@ -217,7 +232,9 @@ with tempfile.TemporaryDirectory() as scratch:
 
     # At so loose a tolerance, only the same steps give the same result.
     for case in CASES:
-        Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3").check_onnx()
+        loose = Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3")
+        if loose.task != "density":
+            loose.check_onnx()
         Subject(case.name, case / "model.safetensors", case / "data.csv", scratch, "solver.control=batch").check_nfe()
     ImageSubject(scratch, (1, 10, 13), "solver.method=dopri5", "solver.control=batch").check_nfe()
     ImageSubject(scratch, (1, 10, 13), "solver.rtol=0.02", "solver.atol=0.02", "solver.method=bosh3").check_onnx()

@@ -53,6 +53,9 @@ const std::multimap<std::string, PresetClaim>& presetClaims() {
         {"dynamics-predator-prey", {{.measure = Measure::Loss, .atMost = 0.6}}},
         {"dynamics-duffing", {{.measure = Measure::Loss, .atMost = 0.01}}},
         {"dynamics-lorenz", {{.measure = Measure::Loss, .atMost = 20}}},
+        {"matching-checkerboard", {{.measure = Measure::SampleDistance, .atMost = 1.25}}},
+        {"matching-optimal", {{.measure = Measure::TwoStepDistance, .atMost = 1.5}}},
+        {"matching-spirals", {{.measure = Measure::SampleDistance, .atMost = 2}}},
         {"density-crossing", {{.measure = Measure::Loss, .atMost = 0.35}}},
         {"density-moons", {{.measure = Measure::Loss, .atMost = 1.9}}}};
     return claims;
@@ -109,7 +112,7 @@ private slots:
         const test::Sandbox sandbox;
         test::Window window;
         const std::vector<LessonTitle> lessons = builtInLessons();
-        QCOMPARE(lessons.size(), 14);
+        QCOMPARE(lessons.size(), 16);
         LessonPanel& panel = window.lesson();
         panel.open(lessons[0].path);
         for (const LessonTitle& lesson : lessons)

@@ -102,7 +102,7 @@ void RunSet::rename() {
         return each.name + QStringLiteral(", ") + solverName(each.setup.experiment);
     };
     for (RunEntry& each : entries_) {
-        each.name = strategyName(each.setup.experiment.model);
+        each.name = strategyName(each.setup.experiment);
         ++uses[each.name];
         ++uses[withSolver(each)];
     }
@@ -181,10 +181,10 @@ void RunSet::restore(const Workspace& workspace) {
 }
 
 int RunSet::freeNumber(const Setup& setup, int wish) const {
-    const QString strategy = strategyName(setup.experiment.model);
+    const QString strategy = strategyName(setup.experiment);
     std::set<int> taken{0};
     for (const RunEntry& each : entries_)
-        if (strategyName(each.setup.experiment.model) == strategy)
+        if (strategyName(each.setup.experiment) == strategy)
             taken.insert(each.number);
     return taken.contains(wish) ? *taken.rbegin() + 1 : wish;
 }

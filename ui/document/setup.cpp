@@ -23,11 +23,30 @@ Experiment resized(Experiment experiment, const Dataset& dataset) {
     return fittedTo(dataset, experiment);
 }
 
+bool choosesObjective(const Setting& setting) {
+    return setting.key == "task" || setting.key == "training.objective";
+}
+
 /// Throws if the edit has no meaning for this data.
 Experiment edited(const Setup& setup, const Setting& setting, const SettingValue& value) {
     Experiment experiment = setup.experiment;
     setting.set(experiment, value);
-    experiment = resized(experiment, *setup.dataset);
+    if (choosesObjective(setting)) {
+        if (setting.key == "task")
+            experiment.training.objective = DensityObjective::Likelihood;
+        if (!matchesFlow(experiment))
+            experiment.training.coupling = TrainingSettings().coupling;
+        else if (experiment.model.variance.kind == VarianceKind::None)
+            experiment.model.variance.kind = VarianceKind::Concat;
+        suitGenerator(experiment);
+    }
+    // The dark squares alone have no classes, so a few rows stand in for the data that will be made.
+    experiment = experiment.data.darkOnly == setup.experiment.data.darkOnly
+                     ? resized(experiment, *setup.dataset)
+                     : resized(experiment, builtInData({.generator = experiment.data.generator,
+                                                        .samples = 100,
+                                                        .darkOnly = experiment.data.darkOnly},
+                                                       0));
     if (const auto refusal = refusalOf(experiment))
         throw InputError(refusal->reason);
     const Architecture withinLimits(experiment);
@@ -64,14 +83,22 @@ Setup fitted(Experiment experiment, std::shared_ptr<const Dataset> dataset) {
 }
 
 bool remakesData(const Experiment& experiment, const Setting& setting) {
-    return setting.effect == Effect::NewData || (setting.key == "seed" && !experiment.model.takesImages());
+    return setting.effect == Effect::NewData ||
+           ((setting.key == "seed" || choosesObjective(setting)) && !experiment.model.takesImages());
 }
 
 Setup withSetting(const Setup& setup, const Setting& setting, const SettingValue& value, const Progress& progress) {
     const Experiment experiment = edited(setup, setting, value);
-    if (experiment.data.generator != Generator::None && remakesData(experiment, setting))
-        return fitted(experiment, std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress)));
-    return {experiment, setup.dataset};
+    const DataSettings& data = experiment.data;
+    const DataSettings& before = setup.experiment.data;
+    const bool sameRows =
+        choosesObjective(setting) && data.darkOnly == before.darkOnly && data.samples == before.samples;
+    Setup next{experiment, setup.dataset};
+    if (data.generator != Generator::None && remakesData(experiment, setting) && !sameRows)
+        next = fitted(experiment, std::make_shared<Dataset>(builtInData(data, experiment.seed, progress)));
+    if (choosesObjective(setting) && taskOf(experiment).hasBase)
+        next.experiment = withDensitySettings(next.experiment, *next.dataset);
+    return next;
 }
 
 QString objectionTo(const Setup& setup, const Setting& setting, const SettingValue& value) {
@@ -101,13 +128,18 @@ Setup withGenerator(const Setup& setup, Generator generator, const Progress& pro
     if (before.generator != Generator::None && !images && before.samples > experiment.data.samplesOrDefault() &&
         before.samples != usualFor(before.generator).data.samples)
         experiment.data.samples = before.samples;
-    if (!images)
+    if (!images && !taskOf(experiment).hasBase)
         exchangeUsualSettings(experiment, before, generator);
+    if (!images)
+        suitGenerator(experiment);
     const auto dataset = std::make_shared<Dataset>(builtInData(experiment.data, experiment.seed, progress));
-    if (taskOf(experiment).target != TargetUse::OptionalClasses || !dataset->hasClasses())
+    if (taskOf(experiment).target != TargetUse::OptionalClasses ||
+        !(dataset->hasClasses() || experiment.data.darkOnly)) {
         experiment.task = Task::Auto;
+        experiment.training.objective = DensityObjective::Likelihood;
+    }
     // A learned readout would do the reflection by itself, and leave nothing to see.
-    if (dataset->hasClasses() != setup.dataset->hasClasses() || !dataset->hasClasses())
+    if (!hasTask(experiment) && (dataset->hasClasses() != setup.dataset->hasClasses() || !dataset->hasClasses()))
         experiment.model.output.kind = dataset->hasClasses() ? OutputKind::Linear : OutputKind::Identity;
     return fitted(experiment, dataset);
 }
@@ -163,8 +195,13 @@ void exportExperiment(const Path& path, const Setup& setup, const Progress& prog
     writeExperiment(path, experiment);
 }
 
-QString strategyName(const ModelSettings& model) {
+QString strategyName(const Experiment& experiment) {
+    const ModelSettings& model = experiment.model;
     QStringList parts;
+    const bool matches = matchesFlow(experiment);
+    if (matches)
+        parts << (experiment.training.coupling == Coupling::Optimal ? tr("flow matching, optimal pairs")
+                                                                    : tr("flow matching"));
     if (model.augmentation.kind == AugmentationKind::Zero)
         parts << tr("zero +%1").arg(model.augmentation.dims);
     if (model.augmentation.kind == AugmentationKind::InputLayer)
@@ -172,7 +209,7 @@ QString strategyName(const ModelSettings& model) {
                      .arg(model.augmentation.dims);
     if (model.order.degree > 1)
         parts << (model.order.degree == 2 ? tr("second order") : tr("order %1").arg(model.order.degree));
-    if (model.variance.kind != VarianceKind::None)
+    if (model.variance.kind != (matches ? VarianceKind::Concat : VarianceKind::None))
         parts << std::array{tr("concat"), tr("Galerkin"), tr("stacked")}[static_cast<int>(model.variance.kind) - 1];
     if (model.dataControl)
         parts << tr("data control");

@@ -44,6 +44,6 @@ SeriesSettings columnsOfSeries(const ColumnNames& names);
 void exportExperiment(const Path& path, const Setup& setup, const Progress& progress = {});
 
 /// Such as "Zero +1, data control".
-QString strategyName(const ModelSettings& model);
+QString strategyName(const Experiment& experiment);
 
 } // namespace odescope

@@ -8,9 +8,9 @@ namespace odescope {
 namespace {
 
 /// In the order of their bits and values.
-constexpr std::array<std::string_view, 15> layerNames{
-    "map",        "streamlines",  "paths",      "points",     "grid",    "boundary",   "probe",   "samples",
-    "depth-axis", "fixed-points", "nullclines", "divergence", "stretch", "true-field", "forecast"};
+constexpr std::array<std::string_view, 16> layerNames{
+    "map",        "streamlines",  "paths",      "points",     "grid",    "boundary",   "probe",    "samples",
+    "depth-axis", "fixed-points", "nullclines", "divergence", "stretch", "true-field", "forecast", "pairs"};
 constexpr std::array<std::string_view, 3> axisNames{"step", "time", "nfe"};
 
 int indexOf(const std::string& name, std::span<const std::string_view> names) {

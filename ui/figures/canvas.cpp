@@ -10,7 +10,8 @@ namespace {
 /// Short labels with a true minus sign. A logarithmic axis runs over exponents, and is labelled with their powers.
 class Ticker : public QCPAxisTicker {
 public:
-    Ticker(bool logarithmic, double pixels, double pixelsPerTick) : logarithmic_(logarithmic) {
+    Ticker(bool logarithmic, bool fromZero, double pixels, double pixelsPerTick)
+        : logarithmic_(logarithmic), fromZero_(fromZero) {
         setTickCount(std::max(2, static_cast<int>(pixels / pixelsPerTick)));
     }
 
@@ -23,6 +24,12 @@ protected:
         return step_ = logarithmic_ && range.size() > 1.2 ? std::max(1.0, step_) : step_;
     }
 
+    QVector<double> createTickVector(double step, const QCPRange& range) override {
+        QVector<double> ticks = QCPAxisTicker::createTickVector(step, range);
+        ticks.removeIf([&](double tick) { return fromZero_ && tick < -step / 2; });
+        return ticks;
+    }
+
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
         if (logarithmic_)
             return brief(QString::number(std::pow(10, tick), 'g', step_ < 0.02 ? 3 : 2).toDouble());
@@ -33,6 +40,7 @@ protected:
 
 private:
     bool logarithmic_;
+    bool fromZero_;
     double step_ = 1;
 };
 
@@ -44,7 +52,8 @@ void styleAxis(QCPAxis& axis, const Panel& panel, const Theme& theme, const QRec
     axis.setRange(panel.window.low[index], panel.window.high[index]);
     const double magnitude = std::max(std::abs(panel.window.low[index]), std::abs(panel.window.high[index]));
     const double pitch = vertical ? 42 : magnitude > 1e4 || magnitude < 1e-2 ? 110 : 68;
-    axis.setTicker(QSharedPointer<Ticker>::create(vertical && panel.logarithmic, length, pitch * theme.scale));
+    axis.setTicker(QSharedPointer<Ticker>::create(vertical && panel.logarithmic, vertical && panel.ticksFromZero,
+                                                  length, pitch * theme.scale));
     axis.setLabelFont(theme.font(0.92));
     axis.setLabel(labelled ? QFontMetrics(axis.labelFont())
                                  .elidedText(vertical ? panel.yName : panel.xName, Qt::ElideRight, length + 20)

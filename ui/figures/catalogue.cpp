@@ -14,7 +14,8 @@ std::vector<ViewInfo> listViews() {
     const std::pair probe{Layer::Probe, Sketch::tr("Probe")};
     const std::pair streamlines{Layer::Streamlines, Sketch::tr("Streamlines")};
     const std::pair boundary{Layer::Boundary, Sketch::tr("Boundary")};
-    const std::vector flowLayers{std::pair(Layer::Map, Sketch::tr("Speed")),
+    const std::pair pairs{Layer::Pairs, Sketch::tr("Pairs of flow matching")};
+    const std::vector flowLayers{std::pair(Layer::Map, Sketch::tr("Speed, or density")),
                                  streamlines,
                                  paths,
                                  points,
@@ -25,7 +26,8 @@ std::vector<ViewInfo> listViews() {
                                  std::pair(Layer::Nullclines, Sketch::tr("Nullclines")),
                                  std::pair(Layer::Divergence, Sketch::tr("Divergence")),
                                  std::pair(Layer::Stretch, Sketch::tr("Stretching")),
-                                 std::pair(Layer::TrueField, Sketch::tr("True field of typed equations"))};
+                                 std::pair(Layer::TrueField, Sketch::tr("True field of typed equations")),
+                                 pairs};
     return {{ViewKind::Input,
              "input",
              Sketch::tr("Input space"),
@@ -41,7 +43,7 @@ std::vector<ViewInfo> listViews() {
              "depth",
              Sketch::tr("Paths along depth"),
              views::depth,
-             {streamlines, paths, points, probe},
+             {streamlines, paths, points, probe, pairs},
              AxesOf::OneStateEntry,
              true},
             {ViewKind::Space,
@@ -73,7 +75,8 @@ std::vector<ViewInfo> listViews() {
              views::series,
              {points, paths, {Layer::Forecast, Sketch::tr("Forecast")}},
              AxesOf::Variable,
-             true}};
+             true},
+            {ViewKind::Quality, "quality", Sketch::tr("Sample quality"), views::quality, {}}};
 }
 
 } // namespace

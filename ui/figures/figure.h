@@ -91,8 +91,9 @@ struct Panel {
     QString yName;
     Box window{{0, 0}, {1, 1}};
     bool showsAxes = true;
-    bool logarithmic = false; ///< y is stored as its logarithm to base ten
-    int group = 0;            ///< panels of a group pan and zoom together
+    bool logarithmic = false;   ///< y is stored as its logarithm to base ten
+    bool ticksFromZero = false; ///< y has no values below zero, though the window may reach there
+    int group = 0;              ///< panels of a group pan and zoom together
     PanelRole role = PanelRole::Plain;
     bool takesPen = false; ///< it shows the plane in which motions are drawn
     Cursor cursor = Cursor::None;

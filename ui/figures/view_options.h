@@ -23,7 +23,8 @@ enum class ViewKind {
     Readout,
     Channels,
     Confusion,
-    Series
+    Series,
+    Quality
 };
 
 enum class Layer {
@@ -41,7 +42,8 @@ enum class Layer {
     Divergence = 2048,
     Stretch = 4096,
     TrueField = 8192,
-    Forecast = 16384
+    Forecast = 16384,
+    Pairs = 32768
 };
 using Layers = QFlags<Layer>;
 
@@ -54,7 +56,7 @@ struct ViewOptions {
 
     ViewKind kind = ViewKind::Input;
     Layers hidden = Layers(Layer::Grid) | Layer::DepthAxis | Layer::FixedPoints | Layer::Nullclines |
-                    Layer::Divergence | Layer::Stretch;
+                    Layer::Divergence | Layer::Stretch | Layer::Pairs;
     /// Entries of the input or state; or automatically the inputs that matter most, and a large state's principal axes.
     std::array<int, 2> axes{automaticAxis, automaticAxis};
     double yaw = -0.6;

@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/config/limits.h"
 #include "core/export/model_export.h"
+#include "core/export/sample_export.h"
 #include "core/io/common/json.h"
 #include "core/io/tables/table_columns.h"
 #include "ui/document/arrangement_text.h"
@@ -13,6 +14,7 @@
 #include "ui/jobs/job_dialog.h"
 
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QMenu>
 #include <QMessageBox>
 #include <QPushButton>
@@ -262,6 +264,24 @@ bool FileActions::exportData(QString path) {
         path = chooseFile(tr("Export data"), tr("data"), {tr("Tables (*.csv)")});
     return write(path, [dataset = document_.setup().dataset](const Path& file, const Progress& progress) {
         writeAtomically(file, datasetCsv(*dataset, progress.part(0, 0.8)), progress.part(0.8, 1));
+    });
+}
+
+bool FileActions::exportSamples(QString path, int samples) {
+    constexpr int usualSamples = 10'000;
+    constexpr int mostSamples = 5'000'000;
+    bool accepted = samples > 0;
+    if (!accepted)
+        samples = QInputDialog::getInt(window_, tr("Export samples"), tr("Number of samples"), usualSamples, 1,
+                                       mostSamples, 1000, &accepted);
+    if (accepted && path.isEmpty())
+        path = chooseFile(tr("Export samples"), tr("samples"), {tr("Tables (*.csv)")});
+    return write(path, [snapshot = document_.snapshot(), samples](const Path& file, const Progress& progress) {
+        std::string table;
+        writeSamples(
+            snapshot->model, {samples, static_cast<std::uint64_t>(snapshot->model.experiment.seed)},
+            [&](std::string_view block) { table += block; }, progress.part(0, 0.9));
+        writeAtomically(file, table, progress.part(0.9, 1));
     });
 }
 

@@ -32,6 +32,8 @@ public:
     bool saveWorkspace(QString path);
     bool saveModel(QString path = {});
     bool exportData(QString path = {});
+    /// Of the present density. It asks for what is left out.
+    bool exportSamples(QString path = {}, int samples = 0);
     bool exportExperiment(QString path = {});
 
     /// Asks for a file to write; each filter names its extension as in "Tables (*.csv)". Empty if there is none.

@@ -13,15 +13,27 @@ namespace odescope {
 namespace {
 
 /// In the order of Measure.
-constexpr std::array<std::string_view, 11> measureNames{
-    "accuracy",         "loss",           "nfe",         "parameters",   "crossings", "exact_loss", "round_trip",
-    "readout_at_start", "readout_at_end", "depth_ratio", "weight_change"};
+constexpr std::array<std::string_view, 14> measureNames{"accuracy",
+                                                        "loss",
+                                                        "nfe",
+                                                        "parameters",
+                                                        "crossings",
+                                                        "exact_loss",
+                                                        "round_trip",
+                                                        "readout_at_start",
+                                                        "readout_at_end",
+                                                        "depth_ratio",
+                                                        "weight_change",
+                                                        "straightness",
+                                                        "sample_distance",
+                                                        "two_step_distance"};
 
 QString labelOf(Measure measure) {
-    return std::array{
-        Sketch::tr("accuracy"),  Sketch::tr("loss"),       Sketch::tr("NFE"),   Sketch::tr("parameters"),
-        Sketch::tr("crossings"), Sketch::tr("exact loss"), Sketch::tr("miss"),  Sketch::tr("readout"),
-        Sketch::tr("readout"),   Sketch::tr("ratio"),      Sketch::tr("change")}[static_cast<int>(measure)];
+    return std::array{Sketch::tr("accuracy"),   Sketch::tr("loss"),      Sketch::tr("NFE"),
+                      Sketch::tr("parameters"), Sketch::tr("crossings"), Sketch::tr("exact loss"),
+                      Sketch::tr("miss"),       Sketch::tr("readout"),   Sketch::tr("readout"),
+                      Sketch::tr("ratio"),      Sketch::tr("change"),    Sketch::tr("straightness"),
+                      Sketch::tr("distance"),   Sketch::tr("distance")}[static_cast<int>(measure)];
 }
 
 /// How far θ(s) strays from θ(0), relative to the size of θ(0).
@@ -78,6 +90,15 @@ double measured(Measure measure, const Subject& subject, ModelAnalysis& analysis
     }
     case Measure::WeightChange:
         return weightChange(analysis);
+    case Measure::Straightness:
+        return straightness(analysis.task().hasBase ? analysis.samplePaths() : analysis.paths());
+    case Measure::SampleDistance:
+    case Measure::TwoStepDistance: {
+        if (!analysis.task().hasBase)
+            return noValue;
+        const SampleQuality quality(analysis, 1000);
+        return (measure == Measure::SampleDistance ? quality.byOwnSolver() : quality.byEuler(2)) / quality.ofData();
+    }
     }
     return noValue;
 }

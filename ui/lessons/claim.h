@@ -17,7 +17,10 @@ enum class Measure {
     ReadoutAtStart,
     ReadoutAtEnd,
     DepthRatio,
-    WeightChange
+    WeightChange,
+    Straightness,
+    SampleDistance,
+    TwoStepDistance
 };
 
 /// A statement about a measure of one run, or about its ratio to that of another.

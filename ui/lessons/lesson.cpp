@@ -92,6 +92,7 @@ std::vector<Setup> setupsFrom(const Json& json, const Path& path, LessonData& da
             source.named.merge(applyJson(changes, experiment));
         }
         experiment = loadedFrom(path, experiment);
+        suitGenerator(experiment, source.named);
         const auto dataset = !setups.empty() ? setups[0].dataset
                              : json.contains("table")
                                  ? std::make_shared<const Dataset>(

@@ -59,14 +59,20 @@ DepthBar::DepthBar(Session& session)
 
 void DepthBar::setPlaying(bool playing) {
     play_->setIcon(icon(playing ? QStringLiteral("pause") : QStringLiteral("play")));
-    startDepth_ = session_.document.depth() < 1 ? session_.document.depth() : 0;
+    const double played = alongPlay(session_.document.depth());
+    startDepth_ = played < 1 ? played : 0;
     clock_.start();
     playing ? frames_.start() : frames_.stop();
 }
 
+/// A density plays backwards, from noise to data.
+double DepthBar::alongPlay(double depth) const {
+    return taskOf(session_.document.experiment()).hasBase ? std::max(0.0, 1 - depth) : depth;
+}
+
 void DepthBar::advance() {
-    session_.document.setDepth(
-        std::fmod(startDepth_ + static_cast<double>(clock_.elapsed()) / 1000 / secondsPerPass, 1 + restAtEnd));
+    session_.document.setDepth(alongPlay(
+        std::fmod(startDepth_ + static_cast<double>(clock_.elapsed()) / 1000 / secondsPerPass, 1 + restAtEnd)));
 }
 
 /// Under adaptive depth the slider's end is the deepest stop, which takes a solve to find.

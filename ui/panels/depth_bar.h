@@ -23,6 +23,7 @@ public:
 
 private:
     void setPlaying(bool playing);
+    double alongPlay(double depth) const;
     void advance();
     void measureExtent();
     void refresh();

@@ -38,14 +38,20 @@ ModelPanel::ModelPanel(Session& session)
                first == 0);
     addRow(tr("Augment"), choicesOf("model.augmentation.kind"));
     const Setting* const degree = &settingFor("model.order.degree");
-    addRow(tr("Order"),
-           {{degree, std::int64_t{1}, {}, tr("First"), tr("The field gives each point its velocity.")},
-            {degree,
-             std::int64_t{2},
-             {},
-             tr("Second"),
-             tr("The field gives an acceleration, so positions can cross at different speeds.")},
-            {degree, std::int64_t{3}, {}, tr("Third"), tr("The state holds position, velocity and acceleration.")}});
+    orderRow_ = addRow(
+        tr("Order"),
+        {{degree, std::int64_t{1}, {}, tr("First"), tr("The field gives each point its velocity.")},
+         {degree,
+          std::int64_t{2},
+          {},
+          tr("Second"),
+          tr("The field gives an acceleration, so positions can cross at different speeds.")},
+         {degree, std::int64_t{3}, {}, tr("Third"), tr("The state holds position, velocity and acceleration.")}});
+    std::vector<Option> objectives = choicesOf("training.objective");
+    Option& optimal = objectives.emplace_back(choicesOf("training.coupling")[1]);
+    optimal.off = std::string("independent");
+    optimal.label = tr("Optimal");
+    objectiveRow_ = addRow(tr("Train by"), objectives);
     std::vector<Option> variance = choicesOf("model.depth_variance.kind");
     variance.erase(variance.begin());
     for (Option& option : variance)
@@ -82,8 +88,10 @@ bool ModelPanel::asksForSeries(const Option& option) const {
     return taskOf(chosen).runsInTime && !session_.document.setup().dataset->isSeries();
 }
 
-void ModelPanel::addRow(const QString& title, std::vector<Option> options, bool showsTitle) {
-    auto* const row = new QHBoxLayout;
+QWidget* ModelPanel::addRow(const QString& title, std::vector<Option> options, bool showsTitle) {
+    auto* const holder = new QWidget;
+    auto* const row = new QHBoxLayout(holder);
+    row->setContentsMargins({});
     row->setSpacing(3);
     QLabel* const label = plainLabel(showsTitle ? title : QString());
     label->setFixedWidth(54);
@@ -105,7 +113,8 @@ void ModelPanel::addRow(const QString& title, std::vector<Option> options, bool 
         row->addWidget(option.button, static_cast<int>(option.label.size()) + 3);
         options_.push_back(option);
     }
-    static_cast<QBoxLayout*>(layout())->addLayout(row);
+    layout()->addWidget(holder);
+    return holder;
 }
 
 void ModelPanel::addForms() {
@@ -123,6 +132,8 @@ void ModelPanel::addForms() {
                                                                 "model.depth_variance.kind",
                                                                 "model.depth.kind",
                                                                 "model.data_control",
+                                                                "training.objective",
+                                                                "training.coupling",
                                                                 "data.generator",
                                                                 "data.file",
                                                                 "data.target",
@@ -174,6 +185,9 @@ void ModelPanel::refresh() {
     const Setup& setup = session_.document.setup();
     equation_->setText(QStringLiteral("<p style='line-height:92%'>%1</p>")
                            .arg(equationLines(setup.experiment, session_.theme(), 17).join(QStringLiteral("<br>"))));
+    // A density is of first order, so that row makes room.
+    orderRow_->setVisible(!taskOf(setup.experiment).hasBase);
+    objectiveRow_->setVisible(taskOf(setup.experiment).hasBase);
     for (const Option& option : options_) {
         const bool chosen = option.setting->get(setup.experiment) == option.value;
         const QString objection =

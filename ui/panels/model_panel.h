@@ -32,7 +32,7 @@ private:
     };
 
     bool asksForSeries(const Option& option) const;
-    void addRow(const QString& title, std::vector<Option> options, bool showsTitle = true);
+    QWidget* addRow(const QString& title, std::vector<Option> options, bool showsTitle = true);
     std::vector<Option> choicesOf(std::string_view key) const;
     void addForms();
     void refresh();
@@ -41,6 +41,8 @@ private:
     Session& session_;
     QLabel* equation_;
     QLabel* explanation_;
+    QWidget* orderRow_ = nullptr;
+    QWidget* objectiveRow_ = nullptr;
     std::vector<Option> options_;
 };
 

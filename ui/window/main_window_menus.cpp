@@ -62,6 +62,10 @@ void MainWindow::addFileMenu() {
     menu->addSeparator();
     menu->addAction(tr("Export &figure or animation…"), QKeySequence(tr("Ctrl+E")), this, [this] { exportFigure({}); });
     menu->addAction(tr("Export &data…"), this, [this] { files_->exportData(); });
+    QAction* const samples = menu->addAction(tr("Export samples…"), this, [this] { files_->exportSamples(); });
+    const auto offerSamples = [this, samples] { samples->setEnabled(taskOf(session_.document.experiment()).hasBase); };
+    connect(&session_.document, &Document::changed, samples, offerSamples);
+    offerSamples();
     menu->addAction(tr("Export &experiment…"), this, [this] { files_->exportExperiment(); });
     menu->addSeparator();
     menu->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &QWidget::close);

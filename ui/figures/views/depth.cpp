@@ -1,6 +1,7 @@
 #include "core/analysis/contours.h"
 #include "core/analysis/diagnostics.h"
 #include "core/data/curve.h"
+#include "ui/figures/views/generation.h"
 #include "ui/figures/views/views.h"
 
 namespace odescope::views {
@@ -98,12 +99,20 @@ void depth(const Sketch& sketch) {
         bounds.add({{{0, -1}, {analysis.extent(), 1}}});
     sketch.addColourLegend();
     const std::optional<Mark> targets = targetsOf(sketch, rows, entry, bounds);
+    const std::optional<Lines> base = analysis.task().hasBase ? std::optional(baseCurves(sketch, entry)) : std::nullopt;
+    if (base)
+        bounds.add(base->paths);
     sketch.frame(bounds, Sketch::tr("depth s"),
                  images || ofLine ? sketch.statePlane().names[0] : Sketch::stateName(entry));
     sketch.panel.cursor = Cursor::Depth;
 
     if (ofLine && sketch.options.shows(Layer::Streamlines))
         addStreamlines(sketch, axis);
+    if (base) {
+        sketch.addLegend({base->name, base->colour, LegendEntry::Kind::Dashes});
+        sketch.add(*base);
+    }
+    addPairs(sketch, project);
     if (sketch.options.shows(Layer::Paths))
         sketch.addPaths(paths.samples, rows, model.inputs == 1 ? 0.9 : 0.6,
                         [&](int row) { return paths.trace(row, 0, analysis.extent(), project); });

@@ -1,4 +1,7 @@
+#include "core/analysis/diagnostics.h"
 #include "ui/figures/views/field_layers.h"
+#include "ui/figures/views/generation.h"
+#include "ui/figures/views/input.h"
 #include "ui/figures/views/task_views.h"
 #include "ui/figures/views/views.h"
 
@@ -46,8 +49,7 @@ QString sliceNote(const Sketch& sketch) {
                : QString();
 }
 
-void framePaths(const Sketch& sketch, const Plane& plane) {
-    const Paths& paths = sketch.analysis.paths();
+void framePaths(const Sketch& sketch, const Plane& plane, const Paths& paths) {
     Bounds bounds;
     for (int row = 0; row < paths.size(); ++row)
         for (int frame = 0; frame < count(paths.depths); frame += 4)
@@ -60,7 +62,7 @@ void ofImages(const Sketch& sketch) {
     const Paths& paths = sketch.analysis.paths();
     const Plane plane = sketch.statePlane();
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
-    framePaths(sketch, plane);
+    framePaths(sketch, plane, paths);
     if (sketch.options.shows(Layer::Paths))
         sketch.addPaths(paths.samples, sketch.spreadRows(paths.samples, 70), 0.3,
                         [&](int row) { return paths.trace(row, 0, sketch.depth(), project); });
@@ -73,13 +75,68 @@ void ofImages(const Sketch& sketch) {
         Sketch::tr("%1 images at this depth, under one linear projection for all depths.").arg(paths.size());
 }
 
+/// Samples on their way from the noise, over the density that they have at this depth.
+void ofSamples(const Sketch& sketch) {
+    ModelAnalysis& analysis = sketch.analysis;
+    const Paths& paths = analysis.samplePaths();
+    const Plane plane = sketch.statePlane();
+    const double depth = sketch.depth();
+    const auto place = [&](std::span<const float> state) { return plane.of(state); };
+    const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
+    framePaths(sketch, plane, paths);
+
+    const Paths& probe = sketch.probe();
+    const Grid<float> anchor = probe.statesAt(depth);
+    const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
+    const PlaneField field = sampleField(sketch, plane, slice, anchor.row(0));
+    if (sketch.options.shows(Layer::Divergence) || sketch.options.shows(Layer::Stretch))
+        addBackdrop(sketch, field, false);
+    else if (sketch.options.shows(Layer::Map))
+        addDensity(sketch,
+                   sketch.cover(plane, anchor.row(0),
+                                analysis.affordable(static_cast<int>(latticePoints * sketch.stage.detail))),
+                   depth);
+    if (sketch.options.shows(Layer::Streamlines))
+        sketch.add(
+            Lines{Sketch::tr("streamlines"), faded(sketch.theme.muted(), 0.22), streamlinesOf(sketch, field), 1});
+    addNullclines(sketch, field);
+    if (sketch.options.shows(Layer::Grid))
+        addWarpedGrid(sketch, plane);
+    addPairs(sketch, project);
+    Lines learned{Sketch::tr("learned paths"), faded(sketch.theme.ink(), 0.6), {}, 1.1};
+    for (const int row : sketch.spreadRows(paths.samples, 48))
+        learned.paths.push_back(paths.trace(row, depth, analysis.extent(), project));
+    if (sketch.options.shows(Layer::Paths)) {
+        sketch.addLegend({learned.name, learned.colour, LegendEntry::Kind::Line});
+        sketch.add(std::move(learned));
+    }
+    if (sketch.options.shows(Layer::Boundary))
+        addGoal(sketch, plane, field.lattice);
+    const Grid<float> states = paths.statesAt(depth);
+    Dots dots = sketch.dotsOf(paths.samples, [&](int row) { return place(states.row(row)); });
+    dots.name = Sketch::tr("samples");
+    dots.radius = 1.5;
+    if (sketch.conditional())
+        sketch.addColourLegend();
+    else
+        for (Dots::Dot& dot : dots.dots)
+            dot.colour = sketch.theme.ink().rgb();
+    if (sketch.options.shows(Layer::Points))
+        sketch.add(std::move(dots));
+    addFixedPoints(sketch, slice, place);
+    sketch.addProbePath(project);
+    sketch.panel.note = Sketch::tr("straightness %1").arg(straightness(paths), 0, 'f', 2);
+    sketch.figure.caption =
+        Sketch::tr("Samples on their way from the noise, over their density at this depth.") + sliceNote(sketch);
+}
+
 void inPlane(const Sketch& sketch) {
     ModelAnalysis& analysis = sketch.analysis;
     const Paths& paths = analysis.paths();
     const Plane plane = sketch.statePlane();
     const double depth = sketch.depth();
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
-    framePaths(sketch, plane);
+    framePaths(sketch, plane, paths);
 
     const Paths& probe = sketch.probe();
     const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
@@ -164,9 +221,12 @@ void flow(const Sketch& sketch) {
         ofImages(sketch);
     else if (sketch.analysis.settings().stateSize() == 1)
         onLine(sketch);
+    else if (sketch.analysis.task().hasBase)
+        ofSamples(sketch);
     else
         inPlane(sketch);
-    sketch.panel.note = QStringLiteral("s = %1").arg(sketch.depth(), 0, 'f', 2);
+    const QString depth = QStringLiteral("s = %1").arg(sketch.depth(), 0, 'f', 2);
+    sketch.panel.note = sketch.panel.note.isEmpty() ? depth : depth + QStringLiteral(", ") + sketch.panel.note;
 }
 
 } // namespace odescope::views

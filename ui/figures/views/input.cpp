@@ -53,10 +53,12 @@ void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>
         sketch.addLegend({Sketch::tr("error"), sketch.theme.ink(), LegendEntry::Kind::Dot, Marker::Cross});
 }
 
-Grid<float> densities(const Sketch& sketch, const Lattice& lattice) {
+Grid<float> densities(const Sketch& sketch, const Lattice& lattice, double depth) {
     Grid<float> values(lattice.points.rows(), sketch.conditional() ? sketch.analysis.settings().outputs : 1);
     for (int label = 0; label < values.columns(); ++label) {
-        const Grid<float>& logs = sketch.solve(lattice, label).outputs;
+        const Grid<float>& logs =
+            sketch.analysis.solve({lattice.points, {}, std::vector<int>(values.rows(), label)}, {.from = depth})
+                .outputs;
         for (int i = 0; i < values.rows(); ++i)
             values(i, label) = logs(i, 0);
     }

@@ -22,6 +22,9 @@ Lattice inputLattice(const Sketch& sketch, const Plane& plane);
 /// Held-out rows become rings, and mistakes get a cross. Rows that are `surelyRight` are not solved.
 void addData(const Sketch& sketch, Dots dots, const std::function<bool(int row)>& surelyRight = {});
 /// The density of each class on the lattice, or of all together if the model does not tell them apart.
-Grid<float> densities(const Sketch& sketch, const Lattice& lattice);
+/// At a `depth` above 0 the lattice is one of the state.
+Grid<float> densities(const Sketch& sketch, const Lattice& lattice, double depth = 0);
+/// Tints the lattice by densities(), and returns the bar that explains the tint.
+ColourBar addDensity(const Sketch& sketch, const Lattice& lattice, double depth);
 
 } // namespace odescope::views

@@ -26,6 +26,7 @@ void addProbeOnCurve(const Sketch& sketch, const Plane& plane, const Height& hei
 /// A curve for each class, reaching up to about `top`. The rows have no height, and are scattered in a band below.
 void curvesOverBand(const Sketch& sketch, const Plane& plane, const QString& name, double top,
                     const std::function<Grid<float>(const Lattice&)>& solve, const Height& height) {
+    sketch.panel.ticksFromZero = true;
     const Samples& shown = sketch.analysis.shown();
     Dots dots = sketch.dotsOf(shown, [&](int row) {
         return Point{plane.axes[0].of(shown.inputs.row(row)), -top * (0.04 + 0.12 * std::fmod(row * 0.618034, 1))};

@@ -74,22 +74,11 @@ std::function<bool(int)> decisionMap(const Sketch& sketch, const Plane& plane) {
 }
 
 void densityMap(const Sketch& sketch, const Plane& plane) {
-    const Lattice lattice = inputLattice(sketch, plane);
-    const Grid<float> logs = densities(sketch, lattice);
-    double peak = 0;
-    for (const float value : logs.values())
-        peak = std::fmax(peak, std::exp(value));
     if (sketch.options.shows(Layer::Map)) {
-        const QColor hue = logs.columns() > 1 ? sketch.theme.muted() : hueOf(sketch, 0, 1);
-        const HeatMap map =
-            classMap(sketch, Sketch::tr("density"), lattice, logs, 0.75, [&](std::span<const float> here, int best) {
-                return std::pair<double, double>(std::exp(here[best]), std::exp(here[best]) / peak);
-            });
-        sketch.add(map);
+        const ColourBar bar = addDensity(sketch, inputLattice(sketch, plane), 0);
         // Each panel is scaled to its own peak, so only a single one can have a bar.
         if (sketch.figure.panels.size() == 1)
-            sketch.figure.colourBar = {
-                map.name, {{sketch.theme.paper(), mixed(sketch.theme.paper(), hue, 0.75)}}, 0, peak};
+            sketch.figure.colourBar = bar;
     }
     if (sketch.options.shows(Layer::Samples)) {
         const Samples drawn = sketch.analysis.drawSamples(sketch.analysis.affordable(400));
@@ -111,6 +100,20 @@ void finish(const Sketch& sketch, const Plane& plane, Dots dots, const QString& 
 }
 
 } // namespace
+
+ColourBar addDensity(const Sketch& sketch, const Lattice& lattice, double depth) {
+    constexpr double deepest = 0.75;
+    const Grid<float> logs = densities(sketch, lattice, depth);
+    double peak = 0;
+    for (const float value : logs.values())
+        peak = std::fmax(peak, std::exp(value));
+    const QString name = Sketch::tr("density");
+    sketch.add(classMap(sketch, name, lattice, logs, deepest, [&](std::span<const float> here, int best) {
+        return std::pair<double, double>(std::exp(here[best]), std::exp(here[best]) / peak);
+    }));
+    const QColor hue = logs.columns() > 1 ? sketch.theme.muted() : hueOf(sketch, 0, 1);
+    return {name, {{sketch.theme.paper(), mixed(sketch.theme.paper(), hue, deepest)}}, 0, peak};
+}
 
 void classPlane(const Sketch& sketch, const Plane& plane) {
     Dots dots = frameInputs(sketch, plane);
@@ -135,7 +138,9 @@ void valuePlane(const Sketch& sketch, const Plane& plane) {
 void densityPlane(const Sketch& sketch, const Plane& plane) {
     Dots dots = frameInputs(sketch, plane);
     densityMap(sketch, plane);
-    dots.radius = std::min(dots.radius, dots.dots.size() > 600 ? 1.1 : 2.0);
+    // Over the map the rows are specks, so that the density shows through.
+    const bool crowded = dots.dots.size() > 300 && sketch.options.shows(Layer::Map);
+    dots.radius = std::min(dots.radius, crowded ? 0.6 : 2.0);
     finish(sketch, plane, std::move(dots),
            Sketch::tr("The data over the learned density, with samples made by solving backwards."));
 }

@@ -70,6 +70,9 @@ Panel chart(const Stage& stage, const ViewOptions& options, int group, const QSt
         const QColor colour = stage.theme.runColour(subject.colour);
         const bool tested = isTested(subject);
         for (const Series& series : allSeries) {
+            // The batches of flow matching have another loss than the held-out likelihood, and no solve.
+            if (tested && series.score == &MetricsRow::batch && matchesFlow(subject.snapshot->model.experiment))
+                continue;
             Polyline line = curveOf(subject.metrics, series, axis);
             for (Point& point : line)
                 point[1] = panel.logarithmic ? std::log10(std::max(point[1], 1e-9))
@@ -148,7 +151,8 @@ Figure metrics(const Stage& stage, const ViewOptions& options) {
             {stage.subjects[i].name, stage.theme.runColour(stage.subjects[i].colour), LegendEntry::Kind::Line});
     if (std::ranges::any_of(stage.subjects, isTested)) {
         figure.legend.push_back({test, colour, LegendEntry::Kind::Line});
-        figure.legend.push_back({batch, faded(colour, 0.4), LegendEntry::Kind::Line});
+        if (any([](const Experiment& e) { return !matchesFlow(e); }))
+            figure.legend.push_back({batch, faded(colour, 0.4), LegendEntry::Kind::Line});
     }
     const Snapshot& first = *stage.subjects[0].snapshot;
     if (first.baseline.loss > 0 && !stage.subjects[0].metrics.empty() && options.metricsAxis != MetricsAxis::Nfe)

@@ -1,4 +1,5 @@
 #include "ui/figures/views/camera.h"
+#include "ui/figures/views/generation.h"
 #include "ui/figures/views/views.h"
 
 namespace odescope::views {
@@ -146,6 +147,13 @@ void space(const Sketch& sketch) {
         if (!front && coordinates.boundary && sketch.options.shows(Layer::Boundary))
             sketch.add(Patches{
                 Sketch::tr("readout's boundary"), faded(sketch.theme.muted(), 0.28), {boundaryInBox(camera, side)}});
+    }
+    if (sketch.analysis.task().hasBase && sketch.analysis.settings().inputs > 1 &&
+        sketch.options.shows(Layer::Boundary)) {
+        Lines base = baseRings(
+            sketch, [&](std::span<const float> state) { return projectorFor(state)(sketch.analysis.extent(), state); });
+        sketch.addLegend({base.name, base.colour, LegendEntry::Kind::Dashes});
+        sketch.add(std::move(base));
     }
     sketch.addProbePath(projectorFor(sketch.probe().samples.inputs.row(0)));
     sketch.addColourLegend();

@@ -3,9 +3,8 @@
 #include "core/analysis/contours.h"
 #include "core/base/errors.h"
 #include "core/tasks/logits.h"
+#include "ui/figures/views/generation.h"
 #include "ui/figures/views/input.h"
-
-#include <numbers>
 
 namespace odescope::views {
 namespace {
@@ -15,17 +14,8 @@ void readoutBoundary(const Sketch& sketch, const Plane& /*plane*/, const Lattice
     goal.paths = classBoundaries(sketch.analysis.field().readout(lattice.points), lattice.columns, lattice.box);
 }
 
-void baseCircles(const Sketch& sketch, const Plane& plane, const Lattice& /*lattice*/, Lines& goal) {
-    const ModelSettings& model = sketch.analysis.settings();
-    goal.name = Sketch::tr("base, 2σ");
-    for (const std::vector<double>& mean :
-         model.base.means.empty() ? Points{std::vector<double>(model.inputs)} : model.base.means) {
-        const Point centre = plane.of(std::vector<float>(mean.begin(), mean.end()));
-        Polyline& circle = goal.paths.emplace_back();
-        for (int i = 0; i <= 64; ++i)
-            circle.push_back({centre[0] + 2 * model.base.deviation * std::cos(i * std::numbers::pi / 32),
-                              centre[1] + 2 * model.base.deviation * std::sin(i * std::numbers::pi / 32)});
-    }
+void baseGoal(const Sketch& sketch, const Plane& plane, const Lattice& /*lattice*/, Lines& goal) {
+    goal = baseRings(sketch, [&](std::span<const float> state) { return plane.of(state); });
 }
 
 /// The curve lies in the plane of the outputs, which is that of the state only if the readout is the identity.
@@ -72,7 +62,7 @@ TaskViews viewsOf(const Experiment& experiment) {
     case Task::Tracking:
         return {trackedOutputs, trackedOutputs, curveInState, nullptr, QStringLiteral("ŷ"), {}};
     case Task::Density:
-        return {densityLine, densityPlane, baseCircles, densityAnswer, QStringLiteral("log p"), {}};
+        return {densityLine, densityPlane, baseGoal, densityAnswer, QStringLiteral("log p"), {ViewKind::Quality}};
     case Task::Dynamics:
         return {nullptr,
                 nullptr,

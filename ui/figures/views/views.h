@@ -17,6 +17,7 @@ void check(const Sketch& sketch);
 void readout(const Sketch& sketch);
 void channels(const Sketch& sketch);
 void confusion(const Sketch& sketch);
+void quality(const Sketch& sketch);
 /// One variable of a dynamics against time. It has seriesPanels() parts.
 void series(const Sketch& sketch);
 int seriesPanels(const Experiment& experiment, const ViewOptions& options);
