@@ -65,6 +65,7 @@ void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
     proposal.offer("model.field.hidden", matches ? Widths(3, width) : Widths{64, 64});
     proposal.offer("model.field.activation", matches ? "silu" : "tanh");
     proposal.offer("training.batch", std::int64_t{matches ? 256 : 128});
+    proposal.offer("training.learning_rate", matches ? 0.02 : TrainingSettings().learningRate);
     for (const char* key : {"solver.rtol", "solver.atol"})
         proposal.offer(key, matches ? 1e-3 : SolverSettings().rtol);
 
@@ -72,7 +73,9 @@ void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
     const bool drawn = experiment.data.generator == Generator::None && experiment.data.file.empty();
     const double rows = drawn ? 2000 : dataset.size();
     const double plane = 2.0 / std::max(inputs, 2);
-    const double steps = matches ? std::clamp(10 * rows * plane * plane, 1000.0, 60'000.0)
+    // Optimal pairs cost more, and their targets scatter less.
+    const double mostSteps = experiment.training.coupling == Coupling::Optimal ? 45'000 : 100'000;
+    const double steps = matches ? std::clamp(10 * rows * plane * plane, 1000.0, mostSteps)
                                  : std::clamp(std::min(3 * rows, 3000.0) * plane, 600.0, 3000.0);
     proposal.offer("training.steps", std::int64_t{100} * std::lround(steps / 100));
 }

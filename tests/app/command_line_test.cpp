@@ -359,7 +359,7 @@ private slots:
                 QVERIFY2(page.contains(option.captured()), qPrintable(option.captured()));
             ++commands;
         }
-        QCOMPARE(commands, 8);
+        QCOMPARE(commands, 11);
     }
 
     void theCommandsOfTheManualRun() {

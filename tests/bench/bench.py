@@ -166,7 +166,7 @@ def generation():
     row("Checkerboard", "`train`, seconds", "A step, ms", "On dark squares", "With two Euler steps", "NFE", "A million samples, seconds", header=True)
     for name in ("matching-checkerboard", "matching-optimal"):
         seconds, result = train(name)
-        row(f"`{name}`", f"{seconds:.1f}", f"{1000 * result['seconds'] / result['steps']:.3f}", dark(samples(50_000)[1]),
+        row(f"`{name}`", f"{seconds:.1f}", f"{1000 * result['train_seconds'] / result['steps']:.3f}", dark(samples(50_000)[1]),
             dark(samples(50_000, *settings("solver.method=euler", "solver.steps=2"))[1]), f"{result['nfe']:.0f}", f"{samples(1_000_000)[0]:.1f}")
     row("JAX, the same field and batch", "", f"{python('peers', 'matching_peer.py')['ms']:.3f}", "", "", "", "")
 

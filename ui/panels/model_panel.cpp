@@ -50,7 +50,7 @@ ModelPanel::ModelPanel(Session& session)
     std::vector<Option> objectives = choicesOf("training.objective");
     Option& optimal = objectives.emplace_back(choicesOf("training.coupling")[1]);
     optimal.off = std::string("independent");
-    optimal.label = tr("Optimal");
+    optimal.label = tr("OT");
     objectiveRow_ = addRow(tr("Train by"), objectives);
     std::vector<Option> variance = choicesOf("model.depth_variance.kind");
     variance.erase(variance.begin());

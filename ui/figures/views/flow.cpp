@@ -115,7 +115,7 @@ void ofSamples(const Sketch& sketch) {
     const Grid<float> states = paths.statesAt(depth);
     Dots dots = sketch.dotsOf(paths.samples, [&](int row) { return place(states.row(row)); });
     dots.name = Sketch::tr("samples");
-    dots.radius = 1.5;
+    dots.radius = std::clamp(std::min(sketch.size[0], sketch.size[1]) / sketch.theme.scale / 300, 0.6, 1.8);
     if (sketch.conditional())
         sketch.addColourLegend();
     else
@@ -125,7 +125,8 @@ void ofSamples(const Sketch& sketch) {
         sketch.add(std::move(dots));
     addFixedPoints(sketch, slice, place);
     sketch.addProbePath(project);
-    sketch.panel.note = Sketch::tr("straightness %1").arg(straightness(paths), 0, 'f', 2);
+    if (sketch.options.shows(Layer::Paths))
+        sketch.panel.note = Sketch::tr("straightness %1").arg(straightness(paths), 0, 'f', 2);
     sketch.figure.caption =
         Sketch::tr("Samples on their way from the noise, over their density at this depth.") + sliceNote(sketch);
 }
