@@ -72,6 +72,7 @@ std::array<int, 2> leadingInputs(ModelAnalysis& analysis) {
     std::vector<int> inputs(analysis.settings().inputs);
     std::iota(inputs.begin(), inputs.end(), 0);
     std::vector<std::pair<bool, double>> ranks;
+    ranks.reserve(inputs.size());
     for (const int input : inputs)
         ranks.emplace_back(hasTwoValues(shown, input), -toldBy(shown, answers, input));
     const auto sortInputs = [&] { std::ranges::stable_sort(inputs, {}, [&](int input) { return ranks[input]; }); };

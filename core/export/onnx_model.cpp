@@ -58,6 +58,9 @@ private:
     /// As Scaling::encode().
     Value encoded(const Value& given) {
         const Scaling& scaling = model_.encoding.inputs;
+        // ONNX Runtime drops a cast there and back, and then misses its result inside a loop.
+        if (scaling.fill.empty() && scaling.low.empty() && scaling.mean.empty())
+            return given;
         Value x = g_.cast(given, Type::Double);
         if (!scaling.fill.empty())
             x = g_.apply("Where", {g_.apply("IsNaN", {given}), perColumn(scaling.fill), x});

@@ -71,7 +71,7 @@ void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
 
     // More steps than the rows can bear only teach the rows themselves. A drawing may still grow.
     const bool drawn = experiment.data.generator == Generator::None && experiment.data.file.empty();
-    const double rows = drawn ? 2000 : dataset.size();
+    const double rows = drawn ? 1000 : dataset.size();
     const double plane = 2.0 / std::max(inputs, 2);
     // Optimal pairs cost more, and their targets scatter less.
     const double mostSteps = experiment.training.coupling == Coupling::Optimal ? 45'000 : 100'000;

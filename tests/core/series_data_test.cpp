@@ -1,3 +1,4 @@
+#include "core/io/common/words.h"
 #include "core/io/equations/equations.h"
 #include "core/io/equations/simulation.h"
 #include "core/io/tables/dates.h"
@@ -58,6 +59,11 @@ private slots:
                        "line 2, column \"date\", the date \"01/02/2020\"");
         VERIFY_REFUSED(imported("date,v\n2021-02-28,1\n2021-02-29,3\n", {"task=dynamics"}), "line 3");
         QCOMPARE(dateText(*parseDate("1999-12-31T23:59:30Z")), "1999-12-31T23:59:30");
+        for (const char* spelled : {"2 Mar 2020", "02-Mar-2020", "March 2, 2020"})
+            QCOMPARE(parseDate(spelled), parseDate("2020-03-02"));
+        const Messages notes =
+            importTable(Table("date,v,w\n2020-03-01,1,2\n2020-03-02,3,2.5\n2020-03-03,2,4\nTotal,6,8.5\n"), {}).notes;
+        VERIFY_CONTAINS(inWords(Message::joined(notes)), "not taken for a record");
     }
 
     void timestampsKeepTheirSeconds() {

@@ -115,6 +115,32 @@ private slots:
         VERIFY_CONTAINS(zero->toolTip().toStdString(), "cannot be augmented");
     }
 
+    void flowMatchingBringsItsSettingsAndExportsSamples() {
+        test::Window& window = *window_;
+        Document& document = window.document();
+        document.chooseGenerator(Generator::Checkerboard);
+        window.click("Task: Density");
+        QVERIFY(document.experiment().data.darkOnly);
+        const Experiment likelihood = document.experiment();
+        window.click("Train by: Flow matching");
+        QVERIFY(matchesFlow(document.experiment()));
+        QCOMPARE(document.experiment().model.field.hidden, Widths(3, 64));
+        QCOMPARE(document.setup().dataset->size(), 20'000);
+        document.undo();
+        QCOMPARE(document.experiment().model.field.hidden, likelihood.model.field.hidden);
+        document.redo();
+        window.click("Train by: OT");
+        QCOMPARE(document.experiment().training.coupling, Coupling::Optimal);
+
+        QVERIFY(window.settle());
+        const QString file = sandbox_->file("samples.csv");
+        QVERIFY(window.files().exportSamples(file, 123));
+        QCOMPARE(std::ranges::count(test::contentOf(file.toStdString()), '\n'), 124);
+        window.click("Task: Classify");
+        QVERIFY(!matchesFlow(document.experiment()) && document.setup().dataset->hasClasses());
+        QCOMPARE(document.experiment().task, Task::Classification);
+    }
+
     void badFilesAndSettingsLeaveTheWorkAlone() {
         test::Window& window = *window_;
         const odescope::Setup before = window.document().setup();

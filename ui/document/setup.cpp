@@ -153,6 +153,10 @@ Setup withDrawing(const Setup& setup, Dataset dataset) {
     experiment.data.reader = {};
     experiment.data.missing = MissingRule::Fill;
     experiment.data.overTime = {};
+    // The steps that were chosen for many rows would only memorize a new drawing.
+    if (matchesFlow(experiment) && dataset.size() == 0 &&
+        experiment.training.steps == withDensitySettings(setup.experiment, *setup.dataset).training.steps)
+        experiment.training.steps = withDensitySettings(experiment, dataset).training.steps;
     return fitted(experiment, std::make_shared<Dataset>(std::move(dataset)));
 }
 

@@ -26,6 +26,9 @@ std::optional<double> parseDate(std::string_view text, DateOrder order) {
     else if (match.capturedLength(4) == 4)
         date = order == DateOrder::DayFirst || match.capturedView(2) == u"." ? QDate(field(4), field(3), field(1))
                                                                              : QDate(field(4), field(1), field(3));
+    for (const char16_t* format : {u"d MMM yyyy", u"d MMMM yyyy", u"d-MMM-yyyy", u"MMM d, yyyy", u"MMMM d, yyyy"})
+        if (!match.hasMatch() && !date.isValid())
+            date = QDate::fromString(words, QStringView(format));
     const double seconds = match.capturedView(7).toDouble();
     if (!date.isValid() || field(5) > 24 || field(6) > 59 || seconds >= 61)
         return std::nullopt;

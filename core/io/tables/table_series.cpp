@@ -248,8 +248,10 @@ bool looksLikeRecord(const Table& table, Messages* notes) {
             return true;
         if (faults.empty() && 2 * count(series.names) <= table.rows())
             return true;
-    } catch (const InputError&) {
-        // Such a column is read, or refused, like any other.
+    } catch (const InputError& error) {
+        // Such a column is read, or refused, like any other. One of words, such as "Dinner", was never meant as time.
+        if (notes && table.cell(0, *column).find_first_of("0123456789") != std::string_view::npos)
+            notes->push_back(Message("The table is not taken for a record in time.").then(error.message()));
         return false;
     }
     if (notes && !faults.empty() && (shuffled || count(faults) * 20 <= table.rows()))
