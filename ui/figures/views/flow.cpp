@@ -89,13 +89,13 @@ void ofSamples(const Sketch& sketch) {
     const Grid<float> anchor = probe.statesAt(depth);
     const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
     const PlaneField field = sampleField(sketch, plane, slice, anchor.row(0));
+    // The panel must hold the noise, so the data fills only a part of it, and needs a fine lattice.
+    const int densityPoints =
+        static_cast<int>(2 * latticePoints * std::max(sketch.stage.detail, sketch.stage.atRest ? 5.0 : 0.0));
     if (sketch.options.shows(Layer::Divergence) || sketch.options.shows(Layer::Stretch))
         addBackdrop(sketch, field, false);
     else if (sketch.options.shows(Layer::Map))
-        addDensity(sketch,
-                   sketch.cover(plane, anchor.row(0),
-                                analysis.affordable(static_cast<int>(latticePoints * sketch.stage.detail))),
-                   depth);
+        addDensity(sketch, sketch.cover(plane, anchor.row(0), analysis.affordable(densityPoints)), depth);
     if (sketch.options.shows(Layer::Streamlines))
         sketch.add(
             Lines{Sketch::tr("streamlines"), faded(sketch.theme.muted(), 0.22), streamlinesOf(sketch, field), 1});

@@ -66,8 +66,8 @@ void addPairs(const Sketch& sketch, const std::function<Point(double, std::span<
     for (int part = 0; part < pairing.parts(); ++part)
         pairing.finish(part);
     Lines lines{Sketch::tr("training pairs"), faded(sketch.theme.classColour(1), 0.85), {}, 1.1};
-    if (sketch.conditional())
-        lines.colour = sketch.theme.muted();
+    if (model.encoding.names.classes.size() > 1)
+        lines.colour = faded(sketch.theme.ink(), 0.55);
     for (int line = 0; line < mostLines; ++line) {
         const int pair = line * pairs / mostLines;
         lines.paths.push_back({project(0, pairing.data(pair)), project(sketch.analysis.extent(), pairing.noise(pair))});
@@ -83,7 +83,7 @@ void quality(const Sketch& sketch) {
         sketch.panel.notice = Sketch::tr("Only a density makes samples.");
         return;
     }
-    const SampleQuality distances(analysis, sketch.stage.detail > 1 ? 1000 : 500);
+    const SampleQuality distances(analysis, sketch.stage.atRest ? 1000 : 500);
     if (distances.empty()) {
         sketch.panel.notice = Sketch::tr("There are too few rows to compare samples with.");
         return;
