@@ -41,9 +41,7 @@ double meanToNearest(const Grid<float>& from, const Grid<float>& to, const Progr
     return sum / points;
 }
 
-} // namespace
-
-Samples drawSamples(BatchSolver& solver, const Model& model, const Draws& draws, const Progress& progress) {
+Samples solveDraws(BatchSolver& solver, const Model& model, const Draws& draws, const Progress& progress) {
     const ModelSettings& settings = model.experiment.model;
     Samples samples{{draws.count, settings.inputs}, {}, std::vector<int>(draws.count)};
     for (int row = 0; row < draws.count; ++row) {
@@ -62,6 +60,26 @@ Samples drawSamples(BatchSolver& solver, const Model& model, const Draws& draws,
     for (int i = 0; i < draws.count; ++i)
         for (int d = 0; d < settings.inputs; ++d)
             samples.inputs(rows[i], d) = outcome.status[i] == SolveStatus::Done ? outcome.states(i, d) : std::nanf("");
+    return samples;
+}
+
+} // namespace
+
+Samples drawSamples(BatchSolver& solver, const Model& model, const Draws& draws, const Progress& progress) {
+    Samples samples = solveDraws(solver, model, draws, progress);
+    std::vector<int> failed;
+    for (int row = 0; row < draws.count; ++row)
+        if (std::isnan(samples.inputs(row, 0)))
+            failed.push_back(row);
+    // Training never sees the farthest noise, so the field may blow up there. More failures are the model's fault.
+    constexpr int rowsPerRedraw = 1000;
+    if (count(failed) > 1 + draws.count / rowsPerRedraw)
+        return samples;
+    for (const int row : failed) {
+        const Samples again =
+            solveDraws(solver, model, {1, ~draws.seed, samples.labels[row], draws.first + row}, progress);
+        std::ranges::copy(again.inputs.row(0), samples.inputs.row(row).begin());
+    }
     return samples;
 }
 

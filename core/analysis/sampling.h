@@ -14,7 +14,7 @@ struct Draws {
 };
 
 /// Samples of a density in the model's units, with their labels, by solving backwards from its base. One whose solve
-/// failed is NaN. Throws Cancelled.
+/// failed is drawn once more if such are rare, and is otherwise NaN. Throws Cancelled.
 Samples drawSamples(BatchSolver& solver, const Model& model, const Draws& draws, const Progress& progress = {});
 
 /// The mean distance from a point of either set to the nearest of the other. Points that are not finite are left out.

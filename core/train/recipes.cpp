@@ -66,6 +66,8 @@ void proposeForDensity(Proposal& proposal, const Dataset& dataset) {
     proposal.offer("model.field.activation", matches ? "silu" : "tanh");
     proposal.offer("training.batch", std::int64_t{matches ? 256 : 128});
     proposal.offer("training.learning_rate", matches ? 0.02 : TrainingSettings().learningRate);
+    // A little decay keeps the field tame beyond the noise that training sees.
+    proposal.offer("training.weight_decay", matches ? 5e-7 : TrainingSettings().weightDecay);
     for (const char* key : {"solver.rtol", "solver.atol"})
         proposal.offer(key, matches ? 1e-3 : SolverSettings().rtol);
 

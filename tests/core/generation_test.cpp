@@ -136,6 +136,19 @@ private slots:
         QCOMPARE(drawSamples(solver, model, {1, 5, {}, 777}).inputs(0, 0), samples(777, 0));
     }
 
+    void aRareDrawThatBlowsUpIsDrawnAgain() {
+        // z' = -w relu(z - edge) rests below the edge, and leaves all numbers behind when solved back from above it.
+        const Experiment experiment = test::experimentWith({"task=density", "model.inputs=1", "model.outputs=1",
+                                                            "model.field.hidden=[1]", "model.field.activation=relu"});
+        const auto failures = [&](float edge) {
+            BatchSolver solver(pool_);
+            const Samples samples = drawSamples(solver, {experiment, {}, {1, -edge, -1000, 0}}, {20'000});
+            return std::ranges::count_if(samples.inputs.values(), [](float value) { return std::isnan(value); });
+        };
+        QCOMPARE(failures(3.4F), 0);
+        VERIFY_NEAR(static_cast<double>(failures(2)), 455, 70);
+    }
+
     void onlyADensityIsSampled() {
         VERIFY_REFUSED(writeSamples(test::presetProblem("annuli-zero").model, {3}, [](std::string_view) {}), "densit");
     }

@@ -38,7 +38,7 @@ StateEntry stateEntry(const Sketch& sketch, int index) {
 TimeAxis timeAxis(const Sketch& sketch) {
     constexpr double daysPerYear = 365.2425;
     const Encoding& encoding = sketch.encoding();
-    const TimeAxis own{text(encoding.names.time), encoding.time.decode(0, 0), encoding.time.scaleOf(0)};
+    TimeAxis own{text(encoding.names.time), encoding.time.decode(0, 0), encoding.time.scaleOf(0)};
     if (!encoding.names.dates)
         return own;
     if (own.scale * sketch.analysis.extent() > 2 * daysPerYear)
