@@ -34,13 +34,22 @@ public:
                       const std::stop_token& stop) override {
         const int steps = std::max(model.experiment.training.steps, 1);
         Random random(model.experiment.seed, Stream::Windows, step);
-        drawWindows(model, data, series, 1.0 * (step % steps) / steps, random);
-        findStarts(model, stop);
-        const Outcome* outcome = nullptr;
-        const Report report =
-            solveAndScore(solver_, model, windows_,
-                          {.gradient = Gradient::ForTraining, .keep = Keep::Scores, .stop = stop}, &outcome);
-        return {report, outcome->gradient};
+        const auto descend = [&](double progress) {
+            drawWindows(model, data, series, progress, random);
+            findStarts(model, stop);
+            const Outcome* outcome = nullptr;
+            const Report report =
+                solveAndScore(solver_, model, windows_,
+                              {.gradient = Gradient::ForTraining, .keep = Keep::Scores, .stop = stop}, &outcome);
+            return Descent{report, outcome->gradient};
+        };
+        const Descent descent = descend(1.0 * (step % steps) / steps);
+        // A long window of a chaotic record may overflow, though the weights are sound. Short ones then take its place.
+        const bool overflowed =
+            descent.report.failure
+                ? descent.report.failure == SolveStatus::NotFinite
+                : !std::ranges::all_of(descent.gradient, [](float value) { return std::isfinite(value); });
+        return overflowed ? descend(0) : descent;
     }
 
 private:
