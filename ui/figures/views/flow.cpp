@@ -49,6 +49,12 @@ QString sliceNote(const Sketch& sketch) {
                : QString();
 }
 
+/// The field that the probe rides at this depth.
+FieldSlice probeSlice(const Sketch& sketch) {
+    const Samples& probe = sketch.probe().samples;
+    return {sketch.depth(), sketch.analysis.field().controlOf(probe.inputs.row(0), probe.labels[0])};
+}
+
 void framePaths(const Sketch& sketch, const Plane& plane, const Paths& paths) {
     Bounds bounds;
     for (int row = 0; row < paths.size(); ++row)
@@ -85,9 +91,8 @@ void ofSamples(const Sketch& sketch) {
     const auto project = [&](double /*s*/, std::span<const float> state) { return plane.of(state); };
     framePaths(sketch, plane, paths);
 
-    const Paths& probe = sketch.probe();
-    const Grid<float> anchor = probe.statesAt(depth);
-    const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
+    const Grid<float> anchor = sketch.probe().statesAt(depth);
+    const FieldSlice slice = probeSlice(sketch);
     const PlaneField field = sampleField(sketch, plane, slice, anchor.row(0));
     // The panel must hold the noise, so the data fills only a part of it, and needs a fine lattice.
     const int densityPoints =
@@ -103,10 +108,11 @@ void ofSamples(const Sketch& sketch) {
     if (sketch.options.shows(Layer::Grid))
         addWarpedGrid(sketch, plane);
     addPairs(sketch, project);
-    Lines learned{Sketch::tr("learned paths"), faded(sketch.theme.ink(), 0.6), {}, 1.1};
-    for (const int row : sketch.spreadRows(paths.samples, 48))
-        learned.paths.push_back(paths.trace(row, depth, analysis.extent(), project));
     if (sketch.options.shows(Layer::Paths)) {
+        Lines learned{Sketch::tr("learned paths"), faded(sketch.theme.ink(), 0.6), {}, 1.1};
+        for (const int row : sketch.spreadRows(paths.samples, 48))
+            learned.paths.push_back(paths.trace(row, depth, analysis.extent(), project));
+        sketch.panel.note = Sketch::tr("straightness %1").arg(straightness(paths), 0, 'f', 2);
         sketch.addLegend({learned.name, learned.colour, LegendEntry::Kind::Line});
         sketch.add(std::move(learned));
     }
@@ -125,8 +131,7 @@ void ofSamples(const Sketch& sketch) {
         sketch.add(std::move(dots));
     addFixedPoints(sketch, slice, place);
     sketch.addProbePath(project);
-    if (sketch.options.shows(Layer::Paths))
-        sketch.panel.note = Sketch::tr("straightness %1").arg(straightness(paths), 0, 'f', 2);
+
     sketch.figure.caption =
         Sketch::tr("Samples on their way from the noise, over their density at this depth.") + sliceNote(sketch);
 }
@@ -140,7 +145,7 @@ void inPlane(const Sketch& sketch) {
     framePaths(sketch, plane, paths);
 
     const Paths& probe = sketch.probe();
-    const FieldSlice slice{depth, analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])};
+    const FieldSlice slice = probeSlice(sketch);
     const PlaneField field = sampleField(sketch, plane, slice, probe.statesAt(depth).row(0));
     addBackdrop(sketch, field, sketch.options.shows(Layer::Map));
     if (sketch.options.shows(Layer::Streamlines))
@@ -199,11 +204,7 @@ void onLine(const Sketch& sketch) {
     sketch.add(Lines{Sketch::tr("rest"), sketch.theme.rule(), {{{lattice.box.low[0], 0}, {lattice.box.high[0], 0}}}});
     sketch.add(Lines{Sketch::tr("field"), sketch.theme.muted(), {curve}, 2});
     sketch.addLegend({Sketch::tr("field"), sketch.theme.muted(), LegendEntry::Kind::Line});
-    addFixedPoints(sketch,
-                   {sketch.depth(), analysis.field().controlOf(probe.samples.inputs.row(0), probe.samples.labels[0])},
-                   [](std::span<const float> state) {
-                       return Point{state[0], 0};
-                   });
+    addFixedPoints(sketch, probeSlice(sketch), [](std::span<const float> state) { return Point{state[0], 0}; });
     const Polyline points = speedsAt(paths, sketch.depth());
     if (sketch.options.shows(Layer::Points))
         sketch.add(sketch.dotsOf(paths.samples, [&](int row) { return points[row]; }));
